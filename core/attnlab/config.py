@@ -1,0 +1,204 @@
+"""Everything that defines a model or a run. The defaults are the paper's base model."""
+
+import dataclasses
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+from attnlab.errors import LabError
+from attnlab.i18n import _
+
+PAD, UNK, BOS, EOS = range(4)
+MAX_TRANSLATE_TOKENS = 1024
+MAX_TRACE_TOKENS = 512
+MAX_BEAM = 64
+_LARGEST = 2**31
+
+
+def _number(default: float | None, *, least: float, below: float = _LARGEST, whole: bool = True) -> Any:
+    return field(default=default, metadata={"range": (least, below, whole)})
+
+
+def _real(default: float | None, *, below: float = _LARGEST) -> Any:
+    return _number(default, least=0, below=below, whole=False)
+
+
+def _choice(*choices: str) -> Any:
+    return field(default=choices[0], metadata={"choices": choices})
+
+
+def _requirement(setting: "dataclasses.Field[Any]", value: object) -> str | None:
+    """What the setting must be, if `value` is not that."""
+    if value is None and setting.default is None:
+        return None
+    if "range" in setting.metadata:
+        least, below, whole = setting.metadata["range"]
+        if type(value) in ((int,) if whole else (int, float)) and least <= value < below:
+            return None
+        kind = _("a whole number") if whole else _("a number")
+        if below == _LARGEST and (not isinstance(value, int | float) or value < least):
+            return _("{kind} of at least {least}").format(kind=kind, least=least)
+        return _("{kind} of at least {least} and below {below:,}").format(kind=kind, least=least, below=below)
+    if choices := setting.metadata.get("choices"):
+        return None if value in choices else _("one of {choices}").format(choices=", ".join(choices))
+    if item := setting.metadata.get("items"):
+        if isinstance(value, tuple) and all(type(each) is item for each in value):
+            return None
+        return _("a list of whole numbers") if item is int else _("a list of file names")
+    if type(value) is type(setting.default):
+        return None
+    return _("true or false") if isinstance(setting.default, bool) else _("text")
+
+
+def _refuse_unknown(given: Mapping[str, Any], known: list[str], prefix: str) -> None:
+    for key in given:
+        if key not in known:
+            likely = difflib.get_close_matches(key, known, cutoff=0.7) or known
+            raise LabError(
+                _("There is no setting '{key}'. Choose from: {choices}.").format(
+                    key=prefix + key, choices=", ".join(prefix + name for name in likely)
+                )
+            )
+
+
+@dataclass(frozen=True)
+class _Section:
+    section: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        for setting in dataclasses.fields(self):
+            value = getattr(self, setting.name)
+            if requirement := _requirement(setting, value):
+                raise LabError(
+                    _("{key} must be {requirement}, not {value!r}.").format(
+                        key=f"{self.section}.{setting.name}", requirement=requirement, value=value
+                    )
+                )
+
+    @classmethod
+    def from_dict(cls, values: object) -> Self:
+        if not isinstance(values, Mapping):
+            raise LabError(_("'{section}' must be a table of settings.").format(section=cls.section))
+        _refuse_unknown(values, [setting.name for setting in dataclasses.fields(cls)], f"{cls.section}.")
+        optional = {setting.name for setting in dataclasses.fields(cls) if setting.default is None}
+        given: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in values.items()
+        }
+        for setting in dataclasses.fields(cls):
+            if "choices" in setting.metadata and isinstance(given.get(setting.name), str):
+                given[setting.name] = given[setting.name].lower()  # "Adam" is adam
+        # TOML has no null, so the word "none" unsets an optional setting. Elsewhere it is an ordinary choice.
+        return cls(**{key: value for key, value in given.items() if key not in optional or value != "none"})
+
+
+@dataclass(frozen=True)
+class ModelConfig(_Section):
+    section = "model"
+
+    vocab_size: int = _number(37_000, least=5)
+    layers: int = _number(6, least=1)
+    d_model: int = _number(512, least=2)
+    d_ff: int = _number(2048, least=1)
+    heads: int = _number(8, least=1)
+    d_k: int | None = _number(None, least=1)  # None: d_model / heads
+    d_v: int | None = _number(None, least=1)
+    dropout: float = _real(0.1, below=1)
+    # Parts to swap or take out. The first choice is always the paper's.
+    scoring: str = _choice("scaled-dot", "dot")
+    positions: str = _choice("sinusoidal", "none")
+    decoder_mask: str = _choice("causal", "none")
+    connection: str = _choice("post-norm", "pre-norm", "no-residual")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.d_model % self.heads and None in (self.d_k, self.d_v):
+            raise LabError(
+                _(
+                    "model.d_model ({d_model}) does not divide into model.heads ({heads}). Change one of them, or set "
+                    "both model.d_k and model.d_v."
+                ).format(d_model=self.d_model, heads=self.heads)
+            )
+
+    @property
+    def key_width(self) -> int:
+        return self.d_k or self.d_model // self.heads
+
+    @property
+    def value_width(self) -> int:
+        return self.d_v or self.d_model // self.heads
+
+
+@dataclass(frozen=True)
+class DataConfig(_Section):
+    section = "data"
+
+    name: str = ""  # a toy task or a named data set; `files` takes its place
+    files: tuple[str, ...] = field(default=(), metadata={"items": str})
+    encoding: str = "utf-8-sig"
+    tokens: str = _choice("bpe", "characters")
+    max_tokens: int = _number(256, least=1, below=MAX_TRANSLATE_TOKENS + 1)
+    augment: bool = False
+    group_by_length: bool = True
+
+
+@dataclass(frozen=True)
+class TrainConfig(_Section):
+    section = "train"
+
+    steps: int = _number(100_000, least=1)
+    batch_tokens: int = _number(25_000, least=2)
+    accumulate: int = _number(1, least=1)  # passes that one batch is split into
+    label_smoothing: float = _real(0.1, below=1)
+    optimizer: str = _choice("adam", "muon")
+    schedule: str = _choice("paper", "linear")
+    warmup: int = _number(4000, least=0)
+    rate: float | None = _real(None)  # the peak; None: Equation 3's
+    decay_share: float = _real(0.6, below=1)
+    weight_decay: float = _real(0.0)
+    clip: float = _real(0.0)  # 0: no clipping
+    seed: int = _number(1, least=0)
+    precision: str = _choice("auto", "float32", "bfloat16")
+    threads: int = _number(0, least=0, below=1024)  # 0: PyTorch's choice
+    log_every: int = _number(100, least=1)
+    validate_every: int = _number(1500, least=1)
+    validation_pairs: int = _number(1000, least=1)
+    checkpoint_every: int = _number(1500, least=1)
+    average: int = _number(5, least=1)
+    earlier_ends: tuple[int, ...] = field(default=(), metadata={"items": int})  # of a run that was made longer
+    tensorboard: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if any(first >= second for first, second in pairwise((0, *self.earlier_ends, self.steps))):
+            raise LabError(_("train.earlier_ends must rise from above 0 to below train.steps."))
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    model: ModelConfig = field(default_factory=ModelConfig)
+    data: DataConfig = field(default_factory=DataConfig)
+    train: TrainConfig = field(default_factory=TrainConfig)
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        _refuse_unknown(values, ["model", "data", "train"], "")
+        return cls(
+            ModelConfig.from_dict(values.get("model", {})),
+            DataConfig.from_dict(values.get("data", {})),
+            TrainConfig.from_dict(values.get("train", {})),
+        )
+
+    def settings(self) -> dict[str, Any]:
+        """Flat, under the keys that `--set` takes."""
+        sections = dataclasses.asdict(self)
+        return {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
+
+    def changed(self, settings: Mapping[str, Any]) -> Self:
+        sections = dataclasses.asdict(self)
+        _refuse_unknown(settings, list(self.settings()), "")
+        for key, value in settings.items():
+            section, name = key.split(".")
+            sections[section][name] = value
+        return self.from_dict(sections)

@@ -1,0 +1,1 @@
+"""The Transformer of "Attention Is All You Need". Read attention.py, connections.py, blocks.py, transformer.py."""

@@ -1,0 +1,77 @@
+"""The address of a tensor inside a model, and the record of one pass through it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from attnlab.errors import LabError
+from attnlab.i18n import _
+
+Array = NDArray[Any]
+
+SITE_NAMES = (
+    *("embedding", "positions"),  # of a stack
+    *("input", "q", "k", "v", "scale", "scores", "mask", "weights", "head_output"),  # of attention
+    "hidden",  # of a feed-forward block
+    *("output", "residual", "norm"),  # of every sub-layer
+    "logits",
+)
+# The three uses of attention (section 3.2.3), each as its stack and its kind of sub-layer.
+ATTENTIONS = {"encoder": ("encoder", "self"), "decoder": ("decoder", "self"), "cross": ("decoder", "cross")}
+
+
+@dataclass(frozen=True)
+class Site:
+    """`layer` counts from 0 and `kind` is self, cross or feed_forward. Both are None outside the layers."""
+
+    stack: str
+    layer: int | None
+    kind: str | None
+    name: str
+
+    @classmethod
+    def of_attention(cls, attention: str, layer: int, name: str) -> "Site":
+        if attention not in ATTENTIONS:
+            raise LabError(
+                _("There is no '{name}' attention. Choose from: {choices}.").format(
+                    name=attention, choices=", ".join(ATTENTIONS)
+                )
+            )
+        stack, kind = ATTENTIONS[attention]
+        return cls(stack, layer, kind, name)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    """One recorded pass. Decoder position i reads `target_tokens[i]` and is to predict `next_tokens[i]`."""
+
+    model: str
+    source: str
+    target: str
+    source_tokens: list[str]
+    target_tokens: list[str]
+    next_tokens: list[str]
+    layers: int
+    arrays: Mapping[Site, Array]
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in self.arrays.values():
+            array.setflags(write=False)
+        object.__setattr__(self, "arrays", MappingProxyType(dict(self.arrays)))
+
+    def __repr__(self) -> str:
+        return f"Trace(model={self.model!r}, source={self.source!r}, target={self.target!r})"
+
+    def __getitem__(self, site: Site) -> Array:
+        if site not in self.arrays:
+            raise LabError(_("This trace does not hold {site}. Ask for it with record=.").format(site=site))
+        return self.arrays[site]
+
+    def attention(self, kind: str) -> Array:
+        """The weights of "encoder", "decoder" or "cross" attention, as [layer, head, query, key]."""
+        return np.stack([self[Site.of_attention(kind, layer, "weights")] for layer in range(self.layers)])
