@@ -1,0 +1,73 @@
+"""The corpus that a run's settings name, and the named test sets."""
+
+import zipfile
+from collections.abc import Callable
+
+from attnlab.config import RunConfig
+from attnlab.data.corpus import Corpus, Pair, corpus_from_files, hold_out, read_aligned, without_sources
+from attnlab.data.downloads import data_file
+from attnlab.data.tasks import TASKS, task_corpus
+from attnlab.data.text import clean, stream_lines
+from attnlab.errors import LabError
+from attnlab.i18n import _
+
+
+def _multi30k(split: str) -> list[Pair]:
+    return read_aligned(data_file(f"multi30k/{split}.en.gz"), data_file(f"multi30k/{split}.de.gz"))
+
+
+def _tatoeba() -> dict[str, list[Pair]]:
+    """Split by English sentence, since many have several translations."""
+    with zipfile.ZipFile(data_file("tatoeba-deu/deu-eng.zip")) as archive, archive.open("deu.txt") as stream:
+        rows = [line.split("\t") for line in stream_lines(stream, "deu.txt")]
+    train, held_out = hold_out([(clean(english), clean(german)) for english, german in rows], 2000)
+    return {"train": train, "test": held_out[:1000], "validation": held_out[1000:]}
+
+
+def _english_german() -> Corpus:
+    everyday = _tatoeba()
+    captions = [pair for pair in _multi30k("train") if pair[1] != "@@"]  # two captions lack a translation
+    # Interleaved, so that any first part of the validation set holds both kinds.
+    validation = [pair for both in zip(_multi30k("val"), everyday["validation"], strict=False) for pair in both]
+    held_out = validation + everyday["test"] + _multi30k("test_2016_flickr")
+    # Captions count twice: they are few, and they are the only long sentences.
+    return Corpus(without_sources(2 * captions + everyday["train"], held_out), validation)
+
+
+def _short_english_german() -> Corpus:
+    """Sentences of up to five words, from which a few minutes of training learn something."""
+    splits = _tatoeba()
+    train, validation = ([pair for pair in splits[name] if pair[0].count(" ") < 5] for name in ("train", "validation"))
+    return Corpus(train, validation)
+
+
+DATASETS: dict[str, Callable[[], Corpus]] = {"en-de": _english_german, "en-de-short": _short_english_german}
+TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
+    "multi30k-val": lambda: _multi30k("val"),
+    "multi30k-test2016": lambda: _multi30k("test_2016_flickr"),
+    "tatoeba-val": lambda: _tatoeba()["validation"],
+    "tatoeba-test": lambda: _tatoeba()["test"],
+}
+
+
+def _unknown(name: str, choices: list[str]) -> LabError:
+    return LabError(
+        _("There is no data set '{name}'. Choose from: {choices}.").format(name=name, choices=", ".join(choices))
+    )
+
+
+def load_corpus(config: RunConfig) -> Corpus:
+    name = config.data.name
+    if config.data.files or not name:
+        return corpus_from_files(config.data.files, config.data.encoding, config.train.validation_pairs)
+    if name in TASKS:
+        return task_corpus(name, config.train.validation_pairs)
+    if name not in DATASETS:
+        raise _unknown(name, [*TASKS, *DATASETS])
+    return DATASETS[name]()
+
+
+def load_test_set(name: str) -> list[Pair]:
+    if name not in TEST_SETS:
+        raise _unknown(name, list(TEST_SETS))
+    return TEST_SETS[name]()

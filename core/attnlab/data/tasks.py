@@ -1,0 +1,68 @@
+"""Toy tasks, whose one right answer a small model learns in seconds."""
+
+import datetime
+import random
+from collections.abc import Callable
+
+from attnlab.data.corpus import Corpus, Pair, hold_out
+
+EXAMPLES = 20_000
+# Written out, because the calendar module's names follow the machine's language.
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_DATE_FORMATS = (
+    "{date.day} {month} {date.year}",
+    "{date.day} {short} {date.year}",
+    "{month} {date.day}, {date.year}",
+    "{short} {date.day}, {date.year}",
+    "{date.day}.{date.month}.{date.year}",
+    "{date.day:02}.{date.month:02}.{date.year}",
+)
+
+
+def _digits(rng: random.Random) -> list[str]:
+    return rng.choices("0123456789", k=rng.randint(5, 8))
+
+
+def _copy(rng: random.Random) -> Pair:
+    text = " ".join(_digits(rng))
+    return text, text
+
+
+def _reverse(rng: random.Random) -> Pair:
+    digits = _digits(rng)
+    return " ".join(digits), " ".join(reversed(digits))
+
+
+def _sort(rng: random.Random) -> Pair:
+    digits = _digits(rng)
+    return " ".join(digits), " ".join(sorted(digits))
+
+
+def _addition(rng: random.Random) -> Pair:
+    first, second = rng.randrange(100, 1000), rng.randrange(100, 1000)
+    return f"{first}+{second}", str(first + second)
+
+
+def _dates(rng: random.Random) -> Pair:
+    date = datetime.date(1950, 1, 1) + datetime.timedelta(days=rng.randrange(36_525))
+    month = _MONTHS[date.month - 1]
+    return rng.choice(_DATE_FORMATS).format(date=date, month=month, short=month[:3]), date.isoformat()
+
+
+TASKS: dict[str, Callable[[random.Random], Pair]] = {
+    "copy": _copy,
+    "reverse": _reverse,
+    "sort": _sort,
+    "addition": _addition,
+    "dates": _dates,
+}
+
+
+def task_corpus(name: str, validation_pairs: int) -> Corpus:
+    """The same examples for every seed, so that runs can be compared. Validation inputs are never trained on."""
+    rng = random.Random(name)
+    pairs = [TASKS[name](rng) for _ in range(EXAMPLES)]
+    return Corpus(*hold_out(pairs, min(validation_pairs, EXAMPLES // 10)))

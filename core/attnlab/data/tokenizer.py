@@ -1,0 +1,65 @@
+"""Section 5.1: one SentencePiece vocabulary for both languages."""
+
+import io
+from collections.abc import Sequence
+from typing import Self
+
+import sentencepiece
+
+from attnlab.config import BOS, EOS, PAD, UNK
+from attnlab.data.text import WORD_START, clean
+
+SPECIAL_TOKENS = 4
+
+
+class Tokenizer:
+    def __init__(self, serialised: bytes) -> None:
+        self.serialised = serialised
+        self._processor = sentencepiece.SentencePieceProcessor()
+        self._processor.LoadFromSerializedProto(serialised)
+        self.pieces: list[str] = self._processor.IdToPiece(list(range(self._processor.GetPieceSize())))
+
+    @classmethod
+    def train(cls, texts: Sequence[str], size: int, tokens: str = "bpe") -> Self:
+        """Every character of the cleaned `texts` gets a piece, so the size may come out above or below `size`."""
+        alphabet = {WORD_START}.union(*texts) - {" "}
+        model = io.BytesIO()  # in memory, as a path would be stored in the model
+        sentencepiece.SentencePieceTrainer.Train(
+            sentence_iterator=iter(texts),
+            model_writer=model,
+            model_type="char" if tokens == "characters" else "bpe",
+            add_dummy_prefix=tokens != "characters",
+            vocab_size=max(size, len(alphabet) + SPECIAL_TOKENS),
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",
+            max_sentence_length=2**30,
+            pad_id=PAD,
+            unk_id=UNK,
+            bos_id=BOS,
+            eos_id=EOS,
+            num_threads=1,
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def encode(self, text: str) -> list[int]:
+        return self._processor.EncodeAsIds(clean(text))
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return clean(self._processor.DecodeIds(list(ids)))
+
+    def labels(self, text: str) -> list[str]:
+        """One label for each id of `encode`. An unknown piece shows as it was typed."""
+        return self._processor.EncodeAsPieces(clean(text))
+
+    def ids_of(self, labels: Sequence[str]) -> list[int]:
+        return self._processor.PieceToId(list(labels))
+
+    def unseen(self, text: str) -> list[str]:
+        """The characters of `text` that the vocabulary lacks, each once."""
+        characters = dict.fromkeys(clean(text).replace(" ", WORD_START))
+        return [each.replace(WORD_START, " ") for each in characters if self._processor.PieceToId(each) == UNK]

@@ -1,0 +1,57 @@
+"""What a run records for the eye at each validation: a few outputs, and every head on one fixed example."""
+
+import base64
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from attnlab.runs.metrics import Row, read_rows
+from attnlab.trace import ATTENTIONS, Site, Trace
+
+_LEVELS = 255  # a byte for each weight is as fine as a colour scale
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: str
+    reference: str
+    output_tokens: list[str]
+    reference_tokens: list[str]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    step: int
+    samples: list[Sample]
+    trace: Trace  # of the first sample, with the decoder reading its reference
+
+
+def pack_trace(trace: Trace) -> dict[str, Any]:
+    levels = {kind: np.nan_to_num(trace.attention(kind) * _LEVELS).round().astype(np.uint8) for kind in ATTENTIONS}
+    return {
+        "source_tokens": trace.source_tokens,
+        "target_tokens": trace.target_tokens,
+        "next_tokens": trace.next_tokens,
+        "attention": {
+            kind: {"shape": array.shape, "bytes": base64.b64encode(array.tobytes()).decode()}
+            for kind, array in levels.items()
+        },
+    }
+
+
+def _unpack(row: Row) -> Snapshot:
+    samples = [Sample(**sample) for sample in row["samples"]]
+    arrays = {}
+    for kind, packed in row["attention"].items():
+        levels = np.frombuffer(base64.b64decode(packed["bytes"]), np.uint8).reshape(packed["shape"])
+        for layer, weights in enumerate(levels.astype(np.float32) / _LEVELS):
+            arrays[Site.of_attention(kind, layer, "weights")] = weights
+    tokens = row["source_tokens"], row["target_tokens"], row["next_tokens"]
+    trace = Trace("", samples[0].source, samples[0].reference, *tokens, len(arrays) // len(ATTENTIONS), arrays)
+    return Snapshot(row["step"], samples, trace)
+
+
+def read_snapshots(path: Path) -> list[Snapshot]:
+    return [_unpack(row) for row in read_rows(path, "snapshot")]

@@ -1,0 +1,127 @@
+"""The training loop: update, record, validate and checkpoint until the last step."""
+
+import math
+import time
+from collections.abc import Sequence
+from statistics import fmean
+
+import torch
+
+from attnlab.data.batching import Position
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.runs.checkpoints import Checkpoint, Checkpoints, copy_into
+from attnlab.runs.metrics import Row, append_row
+from attnlab.runs.model_folder import save_model
+from attnlab.runs.run import Run
+from attnlab.subjects.translator import Translator
+from attnlab.training.learner import Learner, Update
+from attnlab.training.listeners import Listener
+from attnlab.training.material import Material
+from attnlab.training.validation import Validator
+
+
+class TrainingLoop:
+    def __init__(self, run: Run, material: Material, device: torch.device, listener: Listener) -> None:
+        self._run = run
+        self._checkpoints = Checkpoints(run.checkpoint_folder)
+        self._material = material
+        self._train = material.config.train
+        self._listener = listener
+        self._learner = Learner(material.config, device)
+        translator = Translator(run.folder.name, self._learner.model, material.tokenizer)
+        self._validator = Validator(translator, material.corpus.validation, material.config)
+        self._fingerprint = material.corpus.fingerprint()
+        self.step = 0
+        self._position: Position = (0, 0)
+        self._earlier_seconds = 0.0
+        for note in material.notes:
+            self._note(note)
+        if checkpoint := self._checkpoints.newest(self._note):
+            self._restore(checkpoint)
+        self._started = time.perf_counter()
+
+    def run(self) -> str:
+        """Train until the last step, a stop or a loss that is not finite, and return the state that the run ends in."""
+        batches = self._material.batches.starting_at(self._position)
+        updates: list[Update] = []
+        busy = 0.0
+        while self.step < self._train.steps:
+            if self._run.stop_requested():
+                if self.step:
+                    self._checkpoint()
+                return "stopped"
+            before = time.perf_counter()
+            examples, self._position = next(batches)
+            self.step += 1
+            updates.append(self._learner.update(examples, self.step))
+            busy += time.perf_counter() - before
+            diverged = not math.isfinite(updates[-1].loss + updates[-1].gradient_norm)
+            if diverged or self.step == 1 or self._due(self._train.log_every):
+                self._record("train", _summary(updates, busy))
+                updates, busy = [], 0.0
+            if diverged:
+                return "diverged"
+            if self.step == 1 or self._due(self._train.validate_every):
+                self._validate()
+            if self._due(self._train.checkpoint_every):
+                self._checkpoint()
+        self._save_model()
+        return "finished"
+
+    def _due(self, every: int) -> bool:
+        return self.step % every == 0 or self.step == self._train.steps
+
+    def _seconds(self) -> float:
+        return self._earlier_seconds + time.perf_counter() - self._started
+
+    def _record(self, kind: str, values: Row) -> None:
+        row = {"kind": kind, "step": self.step, "seconds": round(self._seconds(), 3), **values}
+        append_row(self._run.metrics_path, row)
+        self._listener.row(row)
+
+    def _validate(self) -> None:
+        scores, snapshot = self._validator.measure()
+        append_row(self._run.snapshots_path, {"kind": "snapshot", "step": self.step, **snapshot})
+        self._record("validation", scores)
+
+    def _note(self, message: str) -> None:
+        self._listener.note(message)
+        self._run.add_note(message)
+
+    def _earlier_checkpoints(self, count: int) -> range:
+        """The last `count` scheduled steps before this one, newest first."""
+        every = self._train.checkpoint_every
+        return range((self.step - 1) // every * every, 0, -every)[:count]
+
+    def _checkpoint(self) -> None:
+        progress = {"position": self._position, "seconds": self._seconds(), "corpus": self._fingerprint}
+        weights, optimizer = self._learner.model.state_dict(), self._learner.optimizers.tensors()
+        self._checkpoints.save(Checkpoint(self.step, weights, optimizer, progress))
+        # One spare at the least, in case the newest is damaged later.
+        self._checkpoints.keep_only({self.step, *self._earlier_checkpoints(max(1, self._train.average - 1))})
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.progress["corpus"] != self._fingerprint:
+            raise LabError(_("The training data has changed since this run began. Put it back, or start a new run."))
+        copy_into(self._learner.model.state_dict(), checkpoint.weights)
+        copy_into(self._learner.optimizers.tensors(), checkpoint.optimizer)
+        self.step = checkpoint.step
+        self._position = tuple(checkpoint.progress["position"])
+        self._earlier_seconds = checkpoint.progress["seconds"]
+
+    def _save_model(self) -> None:
+        earlier = self._earlier_checkpoints(self._train.average - 1)
+        weights = self._checkpoints.average(self._learner.model.state_dict(), earlier, self._note)
+        save_model(self._run.model_folder, self._material.config.model, weights, self._material.tokenizer)
+
+
+def _summary(updates: Sequence[Update], seconds: float) -> Row:
+    tokens = sum(update.tokens for update in updates)
+    return {
+        "loss": sum(update.loss * update.tokens for update in updates) / tokens,
+        "learning_rate": updates[-1].rate,
+        "gradient_norm": fmean(update.gradient_norm for update in updates),
+        "query_key_gradient_norm": fmean(update.query_key_gradient_norm for update in updates),
+        "tokens_per_second": round(tokens / seconds, 1),
+    }

@@ -1,0 +1,81 @@
+"""Creating a run, and taking one from wherever it stands to its end."""
+
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+
+import torch
+
+from attnlab.config import RunConfig
+from attnlab.devices import pick_device
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.runs.model_folder import read_tokenizer
+from attnlab.runs.registry import list_runs, new_id, register, runs_folder
+from attnlab.runs.run import Run, refuse_used_folder
+from attnlab.storage import write_atomically
+from attnlab.training.allocator import keep_freed_memory
+from attnlab.training.feasibility import refuse_impossible
+from attnlab.training.listeners import Listener, TensorBoardListener
+from attnlab.training.loop import TrainingLoop
+from attnlab.training.material import Material, prepare
+from attnlab.training.worker import spawn
+
+
+def create_run(
+    config: RunConfig, recipe: str, out: Path | None, device: str | None, listener: Listener
+) -> tuple[Run, Material]:
+    """Bad settings or data are refused first, so they leave no folder behind."""
+    folder = out or runs_folder() / new_id(recipe)
+    refuse_used_folder(folder)
+    refuse_impossible(config, pick_device(device))
+    material = prepare(config)
+    run = Run.create(folder, config, recipe, device)
+    try:
+        register(run)
+    except LabError as error:
+        listener.note(_("The app will not list this run. {cause}").format(cause=error))
+    return run, material
+
+
+def start_in_background(config: RunConfig, recipe: str, device: str | None, title: str, lane: int = 0) -> str:
+    """Create a run for a worker to train, named `title` and a number, and return its id."""
+    refuse_impossible(config, pick_device(device))
+    run = Run.create(runs_folder() / new_id(recipe), config, recipe, device, lane)
+    taken = {each.name for each in list_runs()[0].values()}
+    run.rename(next(name for number in count(1) if (name := f"{title} {number}") not in taken))
+    spawn(run)
+    return run.folder.name
+
+
+def train(run: Run, listener: Listener, device: str | None = None, material: Material | None = None) -> str:
+    """Return the state that the run ends in. The caller owns the run, and this tunes the whole process for it."""
+    try:
+        run.set_status("running")
+        state = _train(run, listener, pick_device(device or run.device), material)
+    except (LabError, MemoryError, torch.OutOfMemoryError) as error:
+        message = str(error)
+        if not isinstance(error, LabError):
+            message = _("The run is out of memory. Lower train.batch_tokens, or raise train.accumulate.")
+        with suppress(LabError):  # on a full disk this fails too, and the run shows as interrupted
+            run.set_status("failed", message)
+        raise LabError(message) from error
+    run.set_status(state)
+    return state
+
+
+def _train(run: Run, listener: Listener, device: torch.device, material: Material | None) -> str:
+    keep_freed_memory()
+    torch.set_flush_denormal(True)
+    if run.config.train.threads:
+        torch.set_num_threads(run.config.train.threads)
+    has_tokenizer = run.tokenizer_path.exists()
+    if material is None:
+        refuse_impossible(run.config, device)
+        material = prepare(run.config, read_tokenizer(run.tokenizer_path) if has_tokenizer else None)
+    if not has_tokenizer:
+        write_atomically(run.tokenizer_path, material.tokenizer.serialised)
+    with ExitStack() as stack:
+        if run.config.train.tensorboard:
+            listener = stack.enter_context(TensorBoardListener(run.tensorboard_folder, listener))
+        return TrainingLoop(run, material, device, listener).run()

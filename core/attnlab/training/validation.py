@@ -1,0 +1,72 @@
+"""How a model does on pairs that it never trains on."""
+
+import dataclasses
+from collections.abc import Sequence
+from itertools import islice
+
+import torch
+
+from attnlab.analysis.traits import mean_entropy
+from attnlab.config import MAX_TRANSLATE_TOKENS, PAD, RunConfig
+from attnlab.data.batching import Batch, group_by_length, target_tokens
+from attnlab.data.corpus import Pair
+from attnlab.data.metrics import bleu, exact_match
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.runs.metrics import Row
+from attnlab.runs.snapshots import Sample, pack_trace
+from attnlab.subjects.translator import Translator
+from attnlab.training.loss import smoothed_loss
+
+BATCH_TOKENS = 1000
+SAMPLES = 4
+SAMPLE_TOKENS = 8  # long enough to show a pattern, and short enough to read
+
+
+class Validator:
+    def __init__(self, translator: Translator, pairs: Sequence[Pair], config: RunConfig) -> None:
+        self._translator = translator
+        self._smoothing = config.train.label_smoothing
+        encode = translator.tokenizer.encode
+        encoded = ((pair, (encode(pair[0]), encode(pair[1]))) for pair in pairs)
+        fitting = (each for each in encoded if max(map(len, each[1])) <= MAX_TRANSLATE_TOKENS)
+        kept = list(islice(fitting, config.train.validation_pairs))
+        if not kept:
+            raise LabError(_("Every held-out pair is too long to translate. Put one sentence on each line."))
+        self._pairs = [pair for pair, _example in kept]
+        self._examples = [example for _pair, example in kept]
+        self._batches = [Batch.of(each, translator.device) for each in group_by_length(self._examples, BATCH_TOKENS)]
+        lengths = [max(map(len, example)) for example in self._examples]
+        self._samples = sorted(range(len(kept)), key=lambda index: abs(lengths[index] - SAMPLE_TOKENS))[:SAMPLES]
+        # An untrained model rambles to the limit, so allow only a little more than any reference needs.
+        self._extra_tokens = max(0, *(len(target) - len(source) for source, target in self._examples)) + 3
+
+    @torch.no_grad()
+    def measure(self) -> tuple[Row, Row]:
+        """Scores and a snapshot. Outputs are greedy, and the loss is smoothed so that it compares with training's."""
+        translator = self._translator
+        translator.network.eval()
+        loss = 0.0
+        for batch in self._batches:
+            real = batch.expected != PAD
+            logits = translator.network(batch.source, batch.target)
+            loss += smoothed_loss(logits[real], batch.expected[real], self._smoothing).item()
+        found = translator.search([source for source, _target in self._examples], 1, self._extra_tokens)
+        outputs = [translator.tokenizer.decode(ids) for ids in found]
+        references = [reference for _source, reference in self._pairs]
+        scores = {
+            "loss": loss / target_tokens(self._examples),
+            "bleu": bleu(outputs, references)[0],
+            "exact_match": exact_match(outputs, references),
+        }
+        samples = self._sampled(found)
+        trace = translator.trace(samples[0].source, samples[0].reference)
+        scores["attention_entropy"] = mean_entropy(trace)
+        return scores, {"samples": [dataclasses.asdict(sample) for sample in samples], **pack_trace(trace)}
+
+    def _sampled(self, found: Sequence[list[int]]) -> list[Sample]:
+        tokenizer, samples = self._translator.tokenizer, []
+        for index in self._samples:
+            (source, reference), pieces = self._pairs[index], [tokenizer.pieces[each] for each in found[index]]
+            samples.append(Sample(source, reference, pieces, tokenizer.labels(reference)))
+        return samples

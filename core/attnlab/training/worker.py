@@ -1,0 +1,85 @@
+"""Runs started from the app: each is a detached `attnlab resume --queue`, which waits for its lane's lock.
+
+There is one lane, except that the arms of a race spread over several.
+Nothing here imports PyTorch, so a waiting worker is small.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import filelock
+import psutil
+
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.runs.registry import list_runs
+from attnlab.runs.run import Run
+from attnlab.storage import PACKAGE, cannot_write, home
+
+POLL_SECONDS = 0.25
+
+
+def spawn(run: Run) -> None:
+    """The worker outlives this process, and a Ctrl-C in this terminal does not reach it."""
+    detached: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detached = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    try:
+        with run.log_path.open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "attnlab", "resume", "--queue", str(run.folder)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                env={**os.environ, "PYTHONPATH": search_path, "PYTHONUTF8": "1"},
+                **detached,
+            )
+    except OSError as error:
+        raise cannot_write(run.log_path, error) from error
+    threading.Thread(target=process.wait, daemon=True).start()  # so that it leaves no zombie
+
+
+def continue_in_background(run: Run, steps: int | None = None) -> None:
+    """Resume a run, or lengthen it to `steps`."""
+    if run.status().active:
+        raise LabError(_("This run is already going."))
+    with run.owned():
+        if steps is not None:
+            run.lengthen(steps)
+        run.clear_stop()
+        run.set_status("starting")
+    spawn(run)
+
+
+def runs_ahead(run: Run) -> list[Run]:
+    """The runs that have queued for longer in the same lane."""
+    since = run.status().since
+    others = ((each, each.status()) for each in list_runs()[0].values() if each.lane == run.lane)
+    return [each for each, status in others if status.state == "queued" and status.since < since]
+
+
+@contextmanager
+def turn(run: Run) -> Iterator[bool]:
+    """Wait in line. Gives False if the run was stopped first. The caller owns the run."""
+    with suppress(psutil.Error):  # pages come first on a busy machine
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+    run.set_status("queued")
+    slot = filelock.FileLock(home() / f"lane-{run.lane}.lock")
+    while not run.stop_requested():
+        with suppress(filelock.Timeout):
+            if not runs_ahead(run):
+                slot.acquire(timeout=0)
+                run.set_status("running")
+                break
+        time.sleep(POLL_SECONDS)
+    try:
+        yield slot.is_locked
+    finally:
+        slot.release()
