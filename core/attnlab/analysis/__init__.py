@@ -1,0 +1,1 @@
+"""Measurements of traces and of model sizes."""

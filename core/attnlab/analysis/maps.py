@@ -1,0 +1,69 @@
+"""One kind of attention with its labels, by pieces or by words. Every view of heads draws from this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from attnlab.analysis.tokens import END, START, piece_labels, word_labels, word_spans
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.trace import Array, Trace
+
+Head = int | str  # a head's number, or one of SUMMARIES
+SUMMARIES = ("mean", "max")
+
+
+@dataclass(frozen=True, eq=False)
+class AttentionMaps:
+    kind: str
+    weights: Array  # [layer, head, query, key]
+    queries: list[str]  # a decoder position is "what it reads → what it predicts"
+    keys: list[str]
+
+    @classmethod
+    def of(cls, trace: Trace, kind: str, words: bool = False) -> Self:
+        weights = trace.attention(kind)
+        key_tokens = trace.target_tokens if kind == "decoder" else trace.source_tokens
+        label = word_labels if words else piece_labels
+        if kind == "encoder":
+            queries = label(key_tokens)
+        else:
+            output = label(trace.next_tokens)[:-1]
+            queries = [f"{read} → {then}" for read, then in zip([START, *output], [*output, END], strict=True)]
+        if words:
+            # Cross attention is about the word being written. Self-attention groups its rows like its columns,
+            # so that the causal mask stays a triangle.
+            weights = merge(weights, trace.next_tokens if kind == "cross" else key_tokens, key_tokens)
+        return cls(kind, weights, queries, label(key_tokens))
+
+    @property
+    def layers(self) -> int:
+        return len(self.weights)
+
+    @property
+    def heads(self) -> int:
+        return len(self.weights[0])
+
+    def all_heads(self) -> list[tuple[int, Head]]:
+        return [(layer, head) for layer in range(self.layers) for head in range(self.heads)]
+
+    def head(self, layer: int, head: Head) -> Array:
+        if layer not in range(self.layers) or head not in (*range(self.heads), *SUMMARIES):
+            raise LabError(
+                _("This model has layers 0 to {layer} and heads 0 to {head}, beside 'mean' and 'max'.").format(
+                    layer=self.layers - 1, head=self.heads - 1
+                )
+            )
+        if isinstance(head, int):
+            return self.weights[layer, head]
+        return self.weights[layer].mean(axis=0) if head == "mean" else self.weights[layer].max(axis=0)
+
+
+def merge(weights: Array, query_tokens: Sequence[str], key_tokens: Sequence[str]) -> Array:
+    """A word receives the sum of its pieces' weights, and gives their mean, so rows still sum to 1."""
+    rows, columns = word_spans(query_tokens), word_spans(key_tokens)
+    received = np.add.reduceat(weights, [span.start for span in columns], axis=-1)
+    given = np.add.reduceat(received, [span.start for span in rows], axis=-2)
+    return given / np.array([len(span) for span in rows], dtype=weights.dtype)[:, None]

@@ -1,0 +1,51 @@
+"""Where a run stands, as its folder tells it at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from attnlab.data.tasks import TASKS
+from attnlab.runs.metrics import Row, read_rows
+from attnlab.runs.run import Run, Status
+
+
+@dataclass(frozen=True)
+class Progress:
+    run: Run
+    status: Status
+    train: list[Row]
+    validation: list[Row]
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        status = run.status()  # first, so that a finished run never lacks its last rows
+        return cls(run, status, read_rows(run.metrics_path, "train"), read_rows(run.metrics_path, "validation"))
+
+    @property
+    def step(self) -> int:
+        return self.train[-1]["step"] if self.train else 0
+
+    @property
+    def metric(self) -> str:
+        """A toy task has one right answer, and outputs too short for BLEU."""
+        data = self.run.config.data
+        return "exact_match" if data.name in TASKS and not data.files else "bleu"
+
+    def score(self, step: int | None = None) -> float | None:
+        """The latest, or that of `step`."""
+        return next((row[self.metric] for row in reversed(self.validation) if step in (None, row["step"])), None)
+
+    def seconds_left(self) -> float | None:
+        """At the pace of the last few rows, which includes validation."""
+        recent = self.train[-20:]
+        if len(recent) < 2:
+            return None
+        pace = (recent[-1]["seconds"] - recent[0]["seconds"]) / (recent[-1]["step"] - recent[0]["step"])
+        return pace * (self.run.config.train.steps - self.step)
+
+
+def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
+    """Each setting on which the runs disagree, with every run's value."""
+    settings = [run.config.settings() for run in runs]
+    values = {key: [each[key] for each in settings] for key in (settings[0] if settings else ())}
+    return {key: each for key, each in values.items() if len(set(each)) > 1}

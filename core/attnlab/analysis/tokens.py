@@ -1,0 +1,48 @@
+"""Word pieces as people read them: labels, words, and differences."""
+
+import difflib
+import re
+from collections.abc import Sequence
+
+from attnlab.data.text import WORD_START
+
+START, END = "<s>", "</s>"
+_LETTER = r"[^\W\u2e80-\u9fff]"  # without Chinese and Japanese, which write no spaces between words
+_INSIDE_WORD = re.compile(rf"(?:{_LETTER}|['’-]){{2}}")
+
+
+def word_spans(tokens: Sequence[str]) -> list[range]:
+    """The positions of each word. Punctuation, and the start and end tokens, stand alone."""
+    starts = [index for index, token in enumerate(tokens) if index == 0 or not _continues(tokens[index - 1], token)]
+    return [range(start, end) for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False)]
+
+
+def _continues(before: str, token: str) -> bool:
+    if before == WORD_START:
+        return token != END and not token.startswith(WORD_START)
+    return bool(_INSIDE_WORD.fullmatch(before[-1:] + token[:1]))
+
+
+def _shown(text: str) -> str:
+    return text.replace(WORD_START, "") or "␣"
+
+
+def word_labels(tokens: Sequence[str]) -> list[str]:
+    return [_shown("".join(tokens[span.start : span.stop])) for span in word_spans(tokens)]
+
+
+def piece_labels(tokens: Sequence[str]) -> list[str]:
+    """A dot joins a piece to the one before it in its word: At ·tention."""
+    starts = {span.start + (tokens[span.start] == WORD_START) for span in word_spans(tokens)}
+    starts |= {index for index, token in enumerate(tokens) if token == WORD_START}
+    return ["·" * (index not in starts and token[:1].isalpha()) + _shown(token) for index, token in enumerate(tokens)]
+
+
+def differing(tokens: Sequence[str], reference: Sequence[str]) -> list[bool]:
+    """For each token, whether it has no partner in an alignment with `reference`."""
+    if len(tokens) == len(reference):  # two words that swap places should both show
+        return [token != other for token, other in zip(tokens, reference, strict=True)]
+    marks = [True] * len(tokens)
+    for start, _other, size in difflib.SequenceMatcher(None, tokens, reference, autojunk=False).get_matching_blocks():
+        marks[start : start + size] = [False] * size
+    return marks

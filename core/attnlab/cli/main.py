@@ -1,0 +1,46 @@
+"""The list of commands, and the one place where a user's mistake becomes a message."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from attnlab import __version__
+from attnlab.cli import experiments, launching, training, using
+from attnlab.errors import LabError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(launching.app)
+for command in (
+    using.translate,
+    using.inspect,
+    using.evaluate,
+    training.train,
+    training.resume,
+    experiments.experiment,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Train, run and look inside the Transformer of "Attention Is All You Need"."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a pipe or a file in its local code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="attnlab")
+    except LabError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,17 @@
+"""Options that several commands share."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+Model = Annotated[str, typer.Option(help="A shipped name, a model folder or a run folder.")]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda, cuda:N or mps. By default, the best present.")]
+Settings = Annotated[list[str] | None, typer.Option("--set", help="KEY=VALUE, such as train.steps=500.")]
+Beam = Annotated[int, typer.Option(help="The width of the search. 1 is greedy.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of the text files.", show_default="UTF-8")]
+
+
+def tell(message: str) -> None:
+    """Notes go to standard error, which leaves standard output to results."""
+    print(message, file=sys.stderr, flush=True)

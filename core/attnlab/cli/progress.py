@@ -1,0 +1,37 @@
+"""A run's progress bar, on standard error."""
+
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from attnlab.config import RunConfig
+from attnlab.i18n import _
+from attnlab.runs.metrics import Row
+from attnlab.training.listeners import Listener
+
+
+class ProgressBar(Listener):
+    def __init__(self, config: RunConfig) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
+        self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
+        self._task = self._bar.add_task(_("preparing"), total=config.train.steps)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._bar.stop()
+
+    def note(self, message: str) -> None:
+        self._console.print(message)
+
+    def row(self, row: Row) -> None:
+        if row["kind"] == "train":
+            text = _("loss {loss:.3f}, {tokens_per_second:,.0f} tokens/s").format(**row)
+            self._bar.update(self._task, completed=row["step"], description=text)
+        else:
+            text = _("step {step}: validation loss {loss:.3f}, BLEU {bleu:.1f}, exact match {exact_match:.1%}")
+            self.note(text.format(**row))

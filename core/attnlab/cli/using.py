@@ -1,0 +1,116 @@
+"""Commands that use a trained model."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from attnlab.cli.options import Beam, Device, Encoding, Model, tell
+from attnlab.data.corpus import read_aligned
+from attnlab.data.text import read_lines, stream_lines
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.storage import write_atomically
+
+if TYPE_CHECKING:
+    from attnlab.subjects.translator import Translator
+
+
+def translate(
+    text: Annotated[list[str] | None, typer.Argument(help="Sentences. By default, standard input.")] = None,
+    file: Annotated[Path | None, typer.Option("--input", help="A file with one sentence a line.")] = None,
+    model: Model = "en-de",
+    beam: Beam = 4,
+    encoding: Encoding = "utf-8-sig",
+    device: Device = None,
+) -> None:
+    """Translate: one line out for each line in."""
+    from attnlab.subjects.loading import load_model
+    from attnlab.subjects.translator import LINES_AT_ONCE
+
+    lines: Iterable[str]
+    at_once = LINES_AT_ONCE
+    if text and file:
+        raise LabError(_("Give sentences or --input, not both."))
+    if text:
+        lines = [line for each in text for line in each.split("\n")]
+    elif file:
+        lines = read_lines(file, encoding)
+    else:
+        at_once = 1 if sys.stdin.isatty() else at_once  # someone who types wants each answer now
+        lines = stream_lines(sys.stdin.buffer, _("Standard input"), encoding)
+    translator = load_model(model, device)
+    for translation in translator.stream(_noting_unseen(lines, translator), beam, at_once):
+        print(translation, flush=True)
+
+
+def _noting_unseen(lines: Iterable[str], translator: "Translator") -> Iterator[str]:
+    noted: set[str] = set()
+    for number, line in enumerate(lines, 1):
+        if not noted.issuperset(unseen := translator.tokenizer.unseen(line)):
+            noted.update(unseen)
+            tell(_("Line {number}: {note}").format(number=number, note=translator.unseen_note(line)))
+        yield line
+
+
+def inspect(
+    text: Annotated[str, typer.Argument(help="The sentence to trace.")],
+    output: Annotated[Path, typer.Option(help="A .json, .npz, .csv, .html, .svg, .pdf or .png file.")],
+    model: Model = "en-de",
+    target: Annotated[str | None, typer.Option(help="By default, the model's own translation.")] = None,
+    attention: Annotated[str | None, typer.Option(help="encoder, decoder or cross. Pictures default to cross.")] = None,
+    layer: Annotated[int | None, typer.Option(help="With --head: one head, not all. Layers count from 0.")] = None,
+    head: Annotated[str | None, typer.Option(help="A number from 0, mean or max.")] = None,
+    words: Annotated[bool, typer.Option("--words", help="Merge word pieces into words.")] = False,
+    device: Device = None,
+) -> None:
+    """Save the attention of one sentence, as numbers or as a picture."""
+    from attnlab.figures.export import View, export, export_format
+    from attnlab.subjects.loading import load_model
+
+    extension = export_format(output.suffix)
+    if (layer is None) != (head is None):
+        raise LabError(_("Give --layer and --head together."))
+    if extension in ("json", "npz") and (attention or head or words):
+        raise LabError(_("A .json or .npz file holds the whole trace. Leave out the options that choose a view."))
+    chosen = None if layer is None or head is None else (layer, int(head) if head.isdecimal() else head)
+    trace = load_model(model, device).trace(text, target)
+    exported = export(trace, extension, View(attention, chosen, words))
+    for note in (*trace.notes, *exported.notes):
+        tell(note)
+    write_atomically(output, exported.content)
+    print(trace.target)
+
+
+def evaluate(
+    source: Annotated[Path | None, typer.Option(help="Sentences to translate, one a line.")] = None,
+    reference: Annotated[Path | None, typer.Option(help="Their right translations, line by line.")] = None,
+    test_set: Annotated[str | None, typer.Option(help="A named set, such as multi30k-test2016.")] = None,
+    model: Model = "en-de",
+    beam: Beam = 4,
+    encoding: Encoding = "utf-8-sig",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    device: Device = None,
+) -> None:
+    """Score a model's translations with cased sacreBLEU and chrF."""
+    from attnlab.data.datasets import load_test_set
+    from attnlab.data.metrics import score
+    from attnlab.subjects.loading import load_model
+
+    if source and reference and not test_set:
+        pairs = read_aligned(source, reference, encoding)
+    elif test_set and not (source or reference):
+        pairs = load_test_set(test_set)
+    else:
+        raise LabError(_("Give --source and --reference, or else --test-set."))
+    outputs = load_model(model, device).translate([text for text, _reference in pairs], beam)
+    kept = [index for index, pair in enumerate(pairs) if any(pair)]  # a line blank in both files is no sentence
+    scores = score([outputs[index] for index in kept], [pairs[index][1] for index in kept])
+    if as_json:
+        print(json.dumps(scores))
+    else:
+        for name, value in scores.items():
+            print(f"{name:12} {value:.2f}" if isinstance(value, float) else f"{name:12} {value}")

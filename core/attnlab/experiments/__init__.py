@@ -1,0 +1,1 @@
+"""Each claim as data: arms, a metric and a verdict."""

@@ -1,0 +1,1 @@
+"""Arrays in; Plotly figures, HTML or files out."""

@@ -1,0 +1,90 @@
+"""Training curves: of one run, of several overlaid, and of the arms of a race."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from attnlab.analysis.progress import Progress
+from attnlab.experiments.results import Race
+from attnlab.figures import style
+from attnlab.figures.panels import Panel, Spec, axis, bold, grid_of_panels, legend_above, line, upright
+from attnlab.i18n import _
+from attnlab.runs.metrics import Row
+
+_Y_AXES: dict[str, Spec] = {
+    "exact_match": {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.5},
+    "learning_rate": {"exponentformat": "none"},
+    "query_key_gradient_norm": {"type": "log", "exponentformat": "none", "dtick": 1},
+}
+
+
+def _panel(metric: str, last_step: int, labelled: bool = True) -> Panel:
+    title = {
+        "loss": _("Loss"),
+        "exact_match": _("Exact match on new inputs"),
+        "bleu": _("BLEU on new sentences"),
+        "learning_rate": _("Learning rate, as applied"),
+        "gradient_norm": _("Gradient norm"),
+        "attention_entropy": _("Attention entropy (bits)"),
+        "query_key_gradient_norm": _("Gradient of W<sub>Q</sub> and W<sub>K</sub>"),
+    }[metric]
+    x = axis(_("Step") * labelled, range=[0, 1.02 * last_step], showticklabels=labelled, tickangle=0)
+    return Panel(bold(title), x, {"rangemode": "tozero", "exponentformat": "e", **_Y_AXES.get(metric, {})})
+
+
+def _curve(panel: int, rows: Sequence[Row], metric: str, colour: str, name: str, **more: Any) -> Spec:
+    more = {"mode": "lines+markers" if len(rows) < 2 else "lines", **more}
+    return line(panel, [row["step"] for row in rows], [row[metric] for row in rows], colour, name, **more)
+
+
+def run_figure(progress: Progress, marked_step: int | None = None) -> Spec:
+    training, validation = (style.SERIES_COLOURS[0], _("training")), (style.SERIES_COLOURS[1], _("validation"))
+    curves = [
+        _curve(1, progress.train, "loss", *training, showlegend=True),
+        _curve(1, progress.validation, "loss", *validation, showlegend=True, mode="lines+markers"),
+        _curve(2, progress.validation, progress.metric, *validation, mode="lines+markers"),
+        _curve(3, progress.train, "learning_rate", *training),
+        _curve(4, progress.train, "gradient_norm", *training),
+    ]
+    metrics, steps = ["loss", progress.metric, "learning_rate", "gradient_norm"], progress.run.config.train.steps
+    layout = grid_of_panels([_panel(each, steps, index > 1) for index, each in enumerate(metrics)], 2, 310, 0.11, 0.17)
+    layout["legend"] = {"x": 0.445, "xanchor": "right", "y": 1.06, "font": {"size": 13}}
+    layout["shapes"] = [] if marked_step is None else [upright(panel, marked_step) for panel in (1, 2, 3, 4)]
+    return {"data": curves, "layout": {**layout, "hovermode": "x"}}
+
+
+def comparison_figure(runs: Sequence[Progress]) -> Spec:
+    """Run i has series colour i. Toy tasks and translation together are compared by exact match."""
+    metric = "bleu" if all(each.metric == "bleu" for each in runs) else "exact_match"
+    curves = []
+    for each, colour in zip(runs, style.SERIES_COLOURS, strict=False):
+        curves += [
+            _curve(1, each.train, "loss", colour, each.run.name),
+            _curve(1, each.validation, "loss", colour, each.run.name, mode="markers"),
+            _curve(2, each.validation, metric, colour, each.run.name),
+            _curve(3, each.train, "learning_rate", colour, each.run.name),
+        ]
+    steps = max(each.run.config.train.steps for each in runs)
+    layout = grid_of_panels([_panel(each, steps) for each in ("loss", metric, "learning_rate")], 3, 250)
+    layout["annotations"][0]["text"] += " " + _("(dots: validation)")
+    return {"data": curves, "layout": {**layout, "hovermode": "x"}}
+
+
+def race_figure(races: Sequence[Race], metrics: Sequence[str], names: Mapping[str, str], steps: int) -> Spec:
+    """Each arm's median over the seeds, in a band from the lowest to the highest."""
+    traces = []
+    for panel, metric in enumerate(metrics, 1):
+        for index, (arm, name) in enumerate(names.items()):
+            colour, curves = style.SERIES_COLOURS[index], [race[arm].curves[metric] for race in races]
+            shortest = min(map(len, curves))  # a seed that diverged ends early
+            points = np.array([curve[:shortest] for curve in curves], dtype=float).reshape(len(races), shortest, 2)
+            x, y = points[0, :, 0], points[:, :, 1]
+            if len(races) > 1:
+                band = np.r_[x, x[::-1]], np.r_[y.max(axis=0), y.min(axis=0)[::-1]]
+                fill = {"mode": "none", "fill": "toself", "fillcolor": f"{colour}38", "hoverinfo": "skip"}
+                traces.append(line(panel, *band, colour, **fill))
+            dash = "dash" if index == 2 else "solid"  # a third arm often lies on top of another
+            traces.append(line(panel, x, np.median(y, axis=0), colour, name, dash, showlegend=panel == 1))
+    layout = legend_above(grid_of_panels([_panel(each, steps) for each in metrics], len(metrics), 300, 0.06))
+    return {"data": traces, "layout": {**layout, "hovermode": "x"}}

@@ -1,0 +1,104 @@
+"""A trace as a file, for `attnlab inspect` and for the app's downloads."""
+
+import csv
+import html
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from attnlab.analysis.maps import AttentionMaps, Head
+from attnlab.errors import LabError
+from attnlab.figures import bertviz, style
+from attnlab.i18n import _
+from attnlab.runs.trace_files import trace_json, trace_npz
+from attnlab.trace import ATTENTIONS, Trace
+
+MEDIA_TYPES = {
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "csv": "text/csv",
+    "npz": "application/octet-stream",
+    "json": "application/json",
+    "html": "text/html",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """What a picture, a CSV or an HTML file shows. `.json` and `.npz` always hold the whole trace."""
+
+    attention: str | None = None  # None: cross in a picture, and all three elsewhere
+    head: tuple[int, Head] | None = None  # None: every head
+    words: bool = False
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    notes: Sequence[str] = ()
+
+
+def export_format(suffix: str) -> str:
+    if (extension := suffix.lower().removeprefix(".")) not in MEDIA_TYPES:
+        raise LabError(
+            _("The output's name must end in one of: {choices}.").format(
+                choices=", ".join(f".{e}" for e in MEDIA_TYPES)
+            )
+        )
+    return extension
+
+
+def export(trace: Trace, extension: str, view: View) -> Export:
+    if extension in ("json", "npz"):
+        return Export(trace_json(trace) if extension == "json" else trace_npz(trace))
+    kinds = [view.attention] if view.attention else list(ATTENTIONS)
+    all_maps = [AttentionMaps.of(trace, kind, view.words) for kind in kinds]
+    if extension == "csv":
+        return Export(_csv(all_maps, view.head))
+    if extension == "html":
+        return Export(_html(trace, all_maps[::-1], view.head))
+    from attnlab.figures.pictures import picture  # Matplotlib takes a second to import
+
+    return Export(*picture(all_maps[-1], view.head, extension))
+
+
+def _as_text(label: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
+
+
+def _csv(all_maps: Sequence[AttentionMaps], chosen: tuple[int, Head] | None) -> bytes:
+    content = io.StringIO()
+    writer = csv.writer(content)
+    writer.writerow(["attention", "layer", "head", "query_index", "query", "key_index", "key", "weight"])
+    for maps in all_maps:
+        queries, keys = [*map(_as_text, maps.queries)], [*map(_as_text, maps.keys)]
+        for layer, head in [chosen] if chosen else maps.all_heads():
+            for query, row in enumerate(maps.head(layer, head).tolist()):
+                start = maps.kind, layer, head, query, queries[query]
+                writer.writerows((*start, key, keys[key], f"{weight:.7f}") for key, weight in enumerate(row))
+    return content.getvalue().encode("utf-8-sig")  # the mark tells Excel that this is UTF-8
+
+
+def _html(trace: Trace, all_maps: Sequence[AttentionMaps], chosen: tuple[int, Head] | None) -> bytes:
+    from attnlab.figures.pictures import picture
+
+    parts = [
+        '<!doctype html><meta charset="utf-8"><title>Attention Lab</title>',
+        "<style>body{font:18px sans-serif;max-width:1050px;margin:2em auto;background:white;color:black}"
+        "iframe{width:100%;border:0}svg{max-width:100%;height:auto}</style>",
+        f"<h1>{html.escape(trace.source)}</h1><p>{html.escape(trace.target)}</p>",
+        *(f"<p>{html.escape(note)}</p>" for note in (_("Model: {name}").format(name=trace.model), *trace.notes)),
+    ]
+    for maps in all_maps:
+        svg = picture(maps, chosen, "svg")[0].decode()
+        parts.append(f"<h2>{html.escape(style.attention_title(maps.kind))}</h2>")
+        try:
+            page = bertviz.head_view(maps, chosen[0] if chosen else maps.layers - 1)
+            height = 100 + 26 * max(maps.weights.shape[2:])
+            parts.append(f'<iframe title="BertViz" height="{height}" srcdoc="{html.escape(page)}"></iframe>')
+        except LabError as too_long:
+            parts.append(f"<p>{html.escape(str(too_long))}</p>")
+        parts.append(svg[svg.index("<svg") :])
+    return "\n".join(parts).encode()

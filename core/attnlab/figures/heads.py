@@ -1,0 +1,162 @@
+"""Attention as Plotly heatmaps: all heads in a grid, and one head large."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from attnlab.analysis.maps import SUMMARIES, AttentionMaps, Head
+from attnlab.analysis.traits import head_traits, ranked_heads
+from attnlab.figures import style
+from attnlab.figures.panels import colour_bar
+from attnlab.i18n import _
+from attnlab.trace import Array
+
+HEIGHT = 430
+THUMBNAIL_CELLS = 40  # a side; a tile has few more pixels than this
+TILE_GAP, _CAPTION = 0.07, 0.24  # as shares of a tile
+
+
+def thumbnail(weights: Array) -> Array:
+    """Shrunk by maxima, so that a one-cell diagonal stays bright."""
+    for axis, length in enumerate(weights.shape):
+        weights = np.maximum.reduceat(weights, range(0, length, math.ceil(length / THUMBNAIL_CELLS)), axis=axis)
+    return weights
+
+
+def tiled_heatmap(tiles: Sequence[Array], columns: int, top_gap: float = TILE_GAP) -> go.Heatmap:
+    """Many maps as one trace, which paints far faster than subplots. Tile (row, column) fills that unit square."""
+    small = np.array([thumbnail(tile) for tile in tiles], dtype=np.float32)
+    rows, (height, width) = len(tiles) // columns, small.shape[1:]
+    gapped = np.pad(small, ((0, 0), (0, 1), (0, 1)), constant_values=np.nan)
+    cells = gapped.reshape(rows, columns, height + 1, width + 1).swapaxes(1, 2).reshape(rows * (height + 1), -1)
+    x_edges = np.arange(columns)[:, None] + np.linspace(TILE_GAP / 2, 1 - TILE_GAP / 2, width + 1)
+    y_edges = np.arange(rows)[:, None] + np.linspace(top_gap, 1, height + 1)
+    return go.Heatmap(
+        z=cells[:-1, :-1],
+        x=x_edges.ravel(),
+        y=y_edges.ravel(),
+        **style.WEIGHT_RANGE,
+        showscale=False,
+        hoverinfo="skip",
+    )
+
+
+def tile_axis(count: int, labels: Sequence[str], title: str, **more: Any) -> dict[str, Any]:
+    return {
+        "range": [0, count],
+        "tickvals": [index + 0.5 for index in range(len(labels))],
+        "ticktext": list(labels),
+        "showticklabels": bool(labels),
+        "tickangle": 0,
+        "title": {"text": title, "font": {"size": style.FONT_SIZE}, "standoff": 8},
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        **more,
+    }
+
+
+def grid_order(maps: AttentionMaps, trait: str | None) -> list[tuple[int, Head]]:
+    """The (layer, head) of each tile, row by row."""
+    if trait:
+        return list(ranked_heads(maps, trait))
+    return [(layer, head) for layer in range(maps.layers) for head in (*range(maps.heads), *SUMMARIES)]
+
+
+def grid_figure(maps: AttentionMaps, chosen: tuple[int, Head], trait: str | None = None) -> go.Figure:
+    """A click lands on a point of the second trace, whose index is the tile's in `grid_order`."""
+    order = grid_order(maps, trait)
+    rows, columns = maps.layers, len(order) // maps.layers
+    top = _CAPTION if trait else TILE_GAP
+    places = [divmod(index, columns) for index in range(len(order))]
+    traits = head_traits(maps)
+    # An invisible bar over each tile takes its clicks and its hover.
+    targets = go.Bar(
+        x=[column + 0.5 for _row, column in places],
+        base=[row + top for row, _column in places],
+        y=[1 - top] * len(order),
+        width=1 - TILE_GAP,
+        marker={"color": "rgba(0,0,0,0)"},
+        hovertext=[_hover(layer, head, traits) for layer, head in order],
+        hoverinfo="text",
+    )
+    figure = go.Figure([tiled_heatmap([maps.head(*each) for each in order], columns, top), targets])
+    if chosen in order:
+        row, column = places[order.index(chosen)]
+        corners = {"x0": column + TILE_GAP / 2, "x1": column + 1 - TILE_GAP / 2, "y0": row + top, "y1": row + 1}
+        figure.add_shape(type="rect", line={"color": style.ACCENT, "width": 4}, **corners)
+    if trait:
+        captions = [f"L{layer} H{head} <b>{traits[trait][layer, int(head)]:.2f}</b>" for layer, head in order]
+        figure.layout.annotations = [
+            {"x": column + 0.5, "y": row + top, "text": caption, "yanchor": "bottom", "showarrow": False}
+            | {"font": {"size": min(14, 64 / columns)}, "borderpad": 0}
+            for (row, column), caption in zip(places, captions, strict=True)
+        ]
+        title = _("Sorted by: {trait}").format(trait=style.trait_names()[trait])
+        x_axis, y_axis = tile_axis(columns, [], title), tile_axis(rows, [], "")
+    else:
+        x_axis = tile_axis(columns, [style.head_name(head) for _layer, head in order[:columns]], _("Head"))
+        y_axis = tile_axis(rows, [str(layer) for layer in range(rows)], _("Layer"))
+    return figure.update_layout(
+        xaxis={**x_axis, "side": "top"},
+        yaxis={**y_axis, "range": [rows + 0.04, 0]},
+        height=HEIGHT,
+        margin={"l": 4, "r": 4, "t": 4, "b": 4},
+        hoverlabel={"align": "left"},
+        hovermode="closest",
+        dragmode=False,
+        showlegend=False,
+    )
+
+
+def _hover(layer: int, head: Head, traits: dict[str, Array]) -> str:
+    names = style.trait_names()
+    lines = [f"{names[name]}: {values[layer, head]:.2f}" for name, values in traits.items() if isinstance(head, int)]
+    return "<br>".join([f"<b>{style.head_title(layer, head)}</b>", *lines])
+
+
+def token_axis(labels: Sequence[str], title: str, room: float, **more: Any) -> tuple[list[str], dict[str, Any]]:
+    """Coordinates and an axis for tokens. Plotly would merge equal labels, so each stands for a unique name."""
+    names = [f"#{index}" for index in range(len(labels))]
+    fitting = room / len(labels)  # pixels for each label
+    return names, {
+        "type": "category",
+        "labelalias": dict(zip(names, map(style.plotly_text, labels), strict=True)),
+        "dtick": 1 if fitting >= 10 else None,  # else Plotly thins them until a zoom
+        "tickfont": {"size": min(style.FONT_SIZE, max(10, int(0.9 * fitting)))},
+        "title": {"text": title, "font": {"size": style.FONT_SIZE}, "standoff": 8},
+        "showgrid": False,
+        **more,
+    }
+
+
+def head_figure(maps: AttentionMaps, layer: int, head: Head, title: str = "", height: int = HEIGHT) -> go.Figure:
+    weights = maps.head(layer, head)
+    query_title, key_title = style.axis_titles(maps.kind)
+    narrow = len(maps.keys) <= 10 and all(len(key) <= 4 for key in maps.keys)
+    x, x_axis = token_axis(maps.keys, key_title, 0.7 * height, tickangle=0 if narrow else -45)
+    y, y_axis = token_axis(maps.queries, query_title, height - 120, autorange="reversed")
+    heatmap = go.Heatmap(
+        z=weights,
+        x=x,
+        y=y,
+        **style.WEIGHT_RANGE,
+        **colour_bar(_("Weight")),
+        hovertemplate=_("query: %{y}<br>key: %{x}<br>weight: %{z:.4f}") + "<extra></extra>",
+    )
+    heading = {
+        "text": f"<b>{title or style.head_title(layer, head)}</b>",
+        "x": 0.55,
+        "xanchor": "center",
+        "font": {"size": 16},
+    }
+    return go.Figure(heatmap).update_layout(
+        title=heading,
+        xaxis=x_axis,
+        yaxis=y_axis,
+        height=height,
+        margin={"l": 4, "r": 4, "t": 34, "b": 4},
+    )

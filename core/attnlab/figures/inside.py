@@ -1,0 +1,140 @@
+"""Figure 2 of the paper as HTML, with one token's real numbers in it."""
+
+from html import escape
+
+import numpy as np
+
+from attnlab.analysis.inside import InsideHead
+from attnlab.analysis.maps import AttentionMaps
+from attnlab.figures.style import ACCENT, head_colour
+from attnlab.i18n import _
+from attnlab.trace import Array
+
+MOST_ROWS = 32
+
+_CSS = f"""<style>
+.inside {{display:flex; flex-wrap:wrap; gap:10px 20px; font-size:15px; line-height:1.3}}
+.inside > section {{flex:1 1 190px; min-width:0}}
+.inside > section.wide {{flex:2.7 1 440px; overflow-x:auto}}
+.inside h4 {{font-size:17px; margin:0 0 4px; padding:0}}
+.inside * + h4 {{margin-top:16px}}
+.inside p {{font-size:15px; margin:7px 0 2px}}
+.inside small {{font-size:13px; opacity:.8; font-variant-numeric:tabular-nums}}
+.inside .strip {{display:flex; height:16px; background:#f4f4f4; outline:1px solid #8886}}
+.inside .strip i {{flex:1}}
+.inside .joined {{display:flex; gap:2px}}
+.inside .joined > div {{flex:1; min-width:0; border-bottom:5px solid}}
+.inside table {{width:100%; border-collapse:collapse; font-variant-numeric:tabular-nums}}
+.inside th, .inside td {{padding:2px 5px; text-align:right; white-space:nowrap}}
+.inside th {{border-bottom:1px solid #8888}}
+.inside td:has(.strip) {{width:17%}}
+.inside tr.hidden {{opacity:.55}}
+.inside td.weight {{font-weight:700; width:19%;
+  background:linear-gradient(90deg, {ACCENT}88 var(--weight), transparent 0)}}
+</style>"""
+
+
+def _number(value: float, digits: int = 2) -> str:
+    return f"{value:.{digits}f}".replace("-", "−")
+
+
+def _count(count: int) -> str:
+    return _("{count} numbers").format(count=count)
+
+
+def _heading(text: str) -> str:
+    return f"<h4>{text}</h4>"
+
+
+def _strip(vector: Array, largest: float | None = None) -> str:
+    """A cell for each number: blue above zero, orange below, and the exact value on hover."""
+    largest = largest or float(np.abs(vector).max()) or 1.0
+    cells = (
+        f'<i title="{value:.4f}" style="background:rgba({"33,102,172" if value > 0 else "214,96,20"},'
+        f'{min(1.0, 1.4 * abs(value) / largest):.2f})"></i>'
+        for value in vector.tolist()
+    )
+    return f'<div class="strip">{"".join(cells)}</div>'
+
+
+def _vector(caption: str, vector: Array) -> str:
+    first = ", ".join(_number(value) for value in vector[:3].tolist()) + ", …" * (len(vector) > 3)
+    return f"<p>{caption}</p>{_strip(vector)}<small>{_count(len(vector))}: {first}</small>"
+
+
+def _projections(inside: InsideHead, maps: AttentionMaps) -> str:
+    # In cross attention k and v come from the encoder, so follow the source token with the most weight.
+    cross = maps.kind == "cross"
+    key = int(inside.weights.argmax()) if cross else inside.query
+    d_model, origin = len(inside.x), "z" if cross else "x"
+    parts = [
+        _heading(_("1. Project")),
+        _vector(_("x, the whole vector of <b>{token}</b>").format(token=escape(maps.queries[inside.query])), inside.x),
+        _vector(f"<b>q</b> = x W<sub>Q</sub> <small>({d_model} × {len(inside.q)})</small>", inside.q),
+    ]
+    if maps.kind != "encoder":
+        parts.insert(1, "<small>" + _("A position is named “reads → predicts”.") + "</small>")
+    if cross:
+        caption = _("Each source token gives k and v from z, its encoder output. For <b>{token}</b>:")
+        parts.append(f"<p>{caption.format(token=escape(maps.keys[key]))}</p>")
+    for name, vector in (("k", inside.k[key]), ("v", inside.v[key])):
+        shape = f"<small>({d_model} × {len(vector)})</small>"
+        parts.append(_vector(f"<b>{name}</b> = {origin} W<sub>{name.upper()}</sub> {shape}", vector))
+    return "".join(parts)
+
+
+def _comparison(inside: InsideHead, maps: AttentionMaps) -> str:
+    shown = sorted(np.argsort(-inside.weights, kind="stable")[:MOST_ROWS].tolist())
+    largest_k, largest_v = float(np.abs(inside.k).max()), float(np.abs(inside.v).max())
+    headings = _("Key"), "k", "q·k", f"÷ √{len(inside.q)}", _("Mask"), _("Softmax"), "v"
+    rows = ["<tr>" + "".join(f"<th>{heading}</th>" for heading in headings) + "</tr>"]
+    for key in shown:
+        visible, score, weight = inside.visible[key], _number(inside.scores[key]), inside.weights[key]
+        rows.append(
+            f'<tr class="{"" if visible else "hidden"}"><td>{escape(maps.keys[key])}</td>'
+            f"<td>{_strip(inside.k[key], largest_k)}</td><td>{_number(inside.products[key])}</td><td>{score}</td>"
+            f"<td>{score if visible else '−∞'}</td>"
+            f'<td class="weight" style="--weight:{weight:.1%}">{weight:.3f}</td>'
+            f"<td>{_strip(inside.v[key], largest_v)}</td></tr>"
+        )
+    notes = [
+        _("The mask hides later tokens.")
+        if maps.kind == "decoder"
+        else _("The mask hides only padding here, and one sentence has none.")
+    ]
+    if rest := len(maps.keys) - len(shown):
+        note = _("Keys left out: {count}, with a weight of {weight:.3f} in all.")
+        notes.insert(0, note.format(count=rest, weight=np.delete(inside.weights, shown).sum()))
+    notes.append(_("In a strip, blue is above zero and orange below. Each projection also adds a bias."))
+    heading = _heading(_("2. Compare q with every key"))
+    return f"{heading}<table>{''.join(rows)}</table><small>{' '.join(notes)}</small>"
+
+
+def _mixing(inside: InsideHead) -> str:
+    heads, width = inside.heads.shape
+    largest = float(np.abs(inside.heads).max())
+    joined = "".join(
+        f'<div style="border-color:{head_colour(head)}">{_strip(vector, largest)}</div>'
+        for head, vector in enumerate(inside.heads)
+    )
+    this_head = f'<b style="border-bottom:4px solid {head_colour(inside.head)}">'
+    this_head += _("head {head}").format(head=inside.head) + "</b>"
+    shape = f"<small>({heads * width} × {len(inside.output)})</small>"
+    return "".join(
+        [
+            _heading(_("3. Mix the values")),
+            _vector(f"{this_head} = " + _("Σ weight × v"), inside.heads[inside.head]),
+            _heading(_("4. Join the heads")),
+            "<p>" + _("Every head, side by side") + f'</p><div class="joined">{joined}</div>',
+            f"<small>{heads} × {width} = {_count(heads * width)}</small>",
+            _vector(_("<b>output</b> = joined") + f" W<sub>O</sub> {shape}", inside.output),
+        ]
+    )
+
+
+def inside_html(inside: InsideHead, maps: AttentionMaps) -> str:
+    """`maps` gives the labels, and must be by pieces."""
+    return (
+        f'{_CSS}<div class="inside"><section>{_projections(inside, maps)}</section>'
+        f'<section class="wide">{_comparison(inside, maps)}</section><section>{_mixing(inside)}</section></div>'
+    )

@@ -1,0 +1,84 @@
+"""Attention as SVG, PDF or PNG, through Matplotlib, which needs no browser."""
+
+import io
+import math
+import threading
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from attnlab.analysis.maps import AttentionMaps, Head
+from attnlab.figures import style
+from attnlab.i18n import _
+
+MOST_LABELS = 60
+MOST_VECTOR_CELLS = 30_000  # beyond this, the cells become a bitmap and only the text stays vector
+_DEFAULT_FONT = "DejaVu Sans"
+_one_figure_at_a_time = threading.Lock()  # Matplotlib is not thread-safe
+
+
+def picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
+    """One head or all of them, and notes for the user."""
+    with _one_figure_at_a_time, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, in the note
+        families, missing = _fonts("".join([*maps.queries, *maps.keys, *style.axis_titles(maps.kind)]))
+        content = io.BytesIO()
+        _figure(maps, chosen, {"fontfamily": families, "parse_math": False}).savefig(content, format=extension, dpi=150)
+    note = _("No installed font has {characters}, so boxes stand in the picture. For Chinese, install Noto Sans CJK.")
+    return content.getvalue(), [note.format(characters=" ".join(sorted(missing)[:20]))] if missing else []
+
+
+def _figure(maps: AttentionMaps, chosen: tuple[int, Head] | None, text: dict[str, Any]) -> Figure:
+    shown = [chosen] if chosen else maps.all_heads()
+    rows, columns = (1, 1) if chosen else (maps.layers, maps.heads)
+    most_labels = MOST_LABELS if chosen else MOST_LABELS // 3
+    cell, points = (0.32, 12) if chosen else (0.17, 8)
+    height, width = (max(8, min(length, most_labels)) * cell + 0.3 for length in maps.weights.shape[2:])
+    figure = Figure(figsize=(columns * width + 3.2, rows * height + 1.8), layout="constrained")
+    panels = figure.subplots(rows, columns, squeeze=False)
+    for index, (axes, (layer, head)) in enumerate(zip(panels.flat, shown, strict=True)):
+        weights = maps.head(layer, head)
+        mesh = axes.pcolormesh(weights, vmin=0, vmax=1, cmap=style.WEIGHT_SCALE, edgecolors="face", linewidth=0.1)
+        mesh.set_rasterized(weights.size * len(shown) > MOST_VECTOR_CELLS)
+        axes.invert_yaxis()
+        title = [style.attention_title(maps.kind)] * bool(chosen) + [style.head_title(layer, head)]
+        axes.set_title("\n".join(title), fontsize=points + 2, **text)
+        keys = maps.keys if index // columns == rows - 1 else []
+        _label(axes, maps.queries if index % columns == 0 else [], keys, most_labels, {"fontsize": points, **text})
+    query_title, key_title = style.axis_titles(maps.kind)
+    if not chosen:
+        figure.suptitle(style.attention_title(maps.kind), fontsize=14, **text)
+    figure.supylabel(query_title, **text)
+    figure.supxlabel(key_title, **text)
+    figure.colorbar(mesh, ax=panels, aspect=20 * rows).set_label(_("Weight"), **text)
+    return figure
+
+
+def _label(axes: Axes, queries: Sequence[str], keys: Sequence[str], most: int, text: dict[str, Any]) -> None:
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    for axis, labels, slant in ((axes.yaxis, queries, {}), (axes.xaxis, keys, slanted)):
+        every = max(1, math.ceil(len(labels) / most))
+        short = [label if len(label) <= 32 else label[:31] + "…" for label in labels[::every]]
+        axis.set_ticks(np.arange(0, len(labels), every) + 0.5, short, **slant, **text)
+
+
+def _fonts(text: str) -> tuple[list[str], set[str]]:
+    """Families that between them have the characters of `text`, and the characters that none has."""
+    families, missing = [], set(text)
+    regular = (font for font in font_manager.fontManager.ttflist if font.weight == 400 and font.style == "normal")
+    for entry in sorted(regular, key=lambda font: (font.name != _DEFAULT_FONT, "Sans" not in font.name, font.name)):
+        if not missing:
+            break
+        with suppress(OSError, RuntimeError, ValueError):  # a font that FreeType cannot open
+            font = font_manager.get_font(entry.fname)
+            found = {each for each in missing if font.get_char_index(ord(each))}
+            if found and "Last Resort" not in entry.name:  # that one draws a box for every character
+                families.append(entry.name)
+                missing -= found
+    return families, missing

@@ -1,0 +1,47 @@
+"""Sentences as HTML: glossed, and with their differences marked."""
+
+import string
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from attnlab.analysis.tokens import differing
+from attnlab.figures.style import ACCENT
+
+CSS = f"""<style>
+.sentences {{display:flex; flex-wrap:wrap; gap:2px 28px; align-items:baseline}}
+.sentence {{display:flex; gap:10px; align-items:baseline; font-size:21px; line-height:1.2; min-width:0}}
+.sentence.minor {{font-size:16px}}
+.sentence > small {{font-size:14px; opacity:.8; white-space:nowrap}}
+.sentence > div {{max-height:5.5em; overflow-y:auto; overflow-wrap:anywhere}}
+.sentence .word {{display:inline-flex; flex-direction:column; align-items:center; vertical-align:top}}
+.sentence .word i {{font-size:14px; opacity:.8; padding:0 2px}}
+mark.differs {{background:{ACCENT}40; color:inherit; border-bottom:3px solid {ACCENT}}}
+</style>"""
+
+
+def _bare(word: str) -> str:
+    return word.strip(string.punctuation + "„“")
+
+
+def marked(text: str, differs: bool) -> str:
+    return f'<mark class="differs">{escape(text)}</mark>' if differs else escape(text)
+
+
+def sentence_html(
+    caption: str, text: str, glosses: Mapping[str, str] | None = None, against: str | None = None, minor: bool = False
+) -> str:
+    """A gloss stands under each word that has one. Words that `against` lacks are marked."""
+    words = text.split()
+    marks = differing(
+        *([_bare(word) or word for word in each.split()] for each in (text, text if against is None else against))
+    )
+    parts = []
+    for word, differs in zip(words, marks, strict=True):
+        gloss = (glosses or {}).get(_bare(word).lower())
+        shown = marked(word, differs)
+        parts.append(f'<span class="word"><span>{shown}</span><i>{escape(gloss)}</i></span>' if gloss else shown)
+    return f'<div class="sentence{" minor" * minor}"><small>{escape(caption)}</small><div>{" ".join(parts)}</div></div>'
+
+
+def sentences_html(sentences: Sequence[str]) -> str:
+    return f'{CSS}<div class="sentences">{"".join(sentences)}</div>'

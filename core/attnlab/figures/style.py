@@ -1,0 +1,72 @@
+"""The colours and names that all figures share. Each works on a light and on a dark page."""
+
+import html
+
+from attnlab.analysis.maps import Head
+from attnlab.i18n import _
+
+WEIGHT_SCALE = "viridis"
+WEIGHT_RANGE = {"colorscale": "Viridis", "zmin": 0, "zmax": 1}  # the same, for Plotly
+SIGNED_SCALE = [[0, "#b34700"], [0.5, "#f4f4f4"], [0.85, "#6aaed6"], [1, "#1a569c"]]
+ACCENT = "#e8590c"
+MUTED = "#8b8f98"
+FONT_SIZE = 15
+# In BertViz's order, so that a head has one colour in every view.
+_HEAD_COLOURS = (
+    *("#1f77b4", "#ff7f0e", "#2ca02c", "#d62728", "#9467bd"),
+    *("#8c564b", "#e377c2", "#7f7f7f", "#bcbd22", "#17becf"),
+)
+
+
+# After Okabe and Ito's colour-blind-safe set: a lighter blue, and no black or yellow, so that both themes show them.
+SERIES_COLOURS = ("#1b85cc", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+
+def head_colour(head: int) -> str:
+    return _HEAD_COLOURS[head % len(_HEAD_COLOURS)]
+
+
+def plotly_text(text: str) -> str:
+    """Plotly reads labels as HTML, and would blank `<s>`. It does not know the entities for quotes."""
+    return html.escape(text, quote=False)
+
+
+def attention_names() -> dict[str, str]:
+    return {"encoder": _("Encoder"), "decoder": _("Decoder"), "cross": _("Cross")}
+
+
+def attention_title(kind: str) -> str:
+    return {
+        "encoder": _("Encoder self-attention"),
+        "decoder": _("Decoder self-attention"),
+        "cross": _("Cross attention"),
+    }[kind]
+
+
+def axis_titles(kind: str) -> tuple[str, str]:
+    """Of the queries and of the keys."""
+    queries = _("Query: source token") if kind == "encoder" else _("Query: reads → predicts")
+    return queries, _("Key: output token") if kind == "decoder" else _("Key: source token")
+
+
+def head_name(head: Head) -> str:
+    return {"mean": _("mean"), "max": _("max")}.get(str(head), str(head))
+
+
+def head_title(layer: int, head: Head) -> str:
+    if head == "mean":
+        return _("Layer {layer}, mean of its heads").format(layer=layer)
+    if head == "max":
+        return _("Layer {layer}, maximum over its heads").format(layer=layer)
+    return _("Layer {layer}, head {head}").format(layer=layer, head=head)
+
+
+def trait_names() -> dict[str, str]:
+    return {
+        "previous": _("Previous token"),
+        "next": _("Next token"),
+        "itself": _("Itself"),
+        "start": _("Sentence start"),
+        "end": _("Sentence end"),
+        "entropy": _("Entropy (bits)"),
+    }

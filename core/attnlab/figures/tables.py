@@ -1,0 +1,72 @@
+"""Small HTML tables. Streamlit's own would read the cells as Markdown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+from attnlab.analysis.tokens import differing
+from attnlab.data.text import WORD_START
+from attnlab.figures import sentences, style
+from attnlab.i18n import _
+from attnlab.runs.snapshots import Sample
+
+_CSS = """<style>
+.lab-table {overflow:auto}
+.lab-table.symbols td {word-spacing:.2em}
+.lab-table.prose td {font-size:14px; line-height:1.25; padding-block:3px}
+.lab-table.differences {max-height:9.6em}
+.lab-table table {width:100%; border-collapse:collapse; font-size:16px; font-variant-numeric:tabular-nums}
+.lab-table th {text-align:left; border-bottom:1px solid #8888}
+.lab-table :is(th, td) {padding:1px 10px 1px 0; overflow-wrap:anywhere}
+.lab-table.scrolling {max-height:290px}
+.lab-table .bar {background:linear-gradient(90deg, #0072b266 var(--share), transparent 0);
+  min-width:5em; padding-left:3px}
+</style>"""
+
+
+def table_html(name: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return f'{_CSS}{sentences.CSS}<div class="lab-table {name}"><table><tr>{head}</tr>{body}</table></div>'
+
+
+def bar_cell(text: str, share: float) -> str:
+    return f'<div class="bar" style="--share:{share:.1%}">{escape(text)}</div>'
+
+
+def wrong_tokens(sample: Sample, by_position: bool) -> list[bool]:
+    """In a toy task each place has one right token. A translation may shift, so it is aligned first."""
+    if not by_position:
+        return differing(sample.output_tokens, sample.reference_tokens)
+    return [[token] != sample.reference_tokens[index : index + 1] for index, token in enumerate(sample.output_tokens)]
+
+
+def output_html(sample: Sample, by_position: bool) -> str:
+    parts = []
+    for token, wrong in zip(sample.output_tokens, wrong_tokens(sample, by_position), strict=True):
+        text = token.lstrip(WORD_START) or "␣" * wrong  # a wrong space must show too
+        parts.append(" " * token.startswith(WORD_START) + sentences.marked(text, wrong))
+    # A translation that differs from its reference need not be wrong, so it gets no verdict.
+    verdict = "✓ " if sample.output_tokens == sample.reference_tokens else "✗ "
+    return verdict * by_position + "".join(parts)
+
+
+def samples_html(samples: Sequence[Sample], by_position: bool) -> str:
+    rows = ([escape(each.source), output_html(each, by_position), escape(each.reference)] for each in samples)
+    if by_position:
+        return table_html("samples symbols", [_("New input"), _("Output"), _("Right answer")], rows)
+    return table_html("samples prose", [_("New input"), _("Output"), _("Reference")], rows)
+
+
+def coloured_name(name: str, series: int | None) -> str:
+    swatch = "" if series is None else f'<span style="color:{style.SERIES_COLOURS[series]}">■</span> '
+    return f"<b>{swatch}{escape(name)}</b>"
+
+
+def differences_html(names: Sequence[str], differences: Mapping[str, Sequence[Any]]) -> str:
+    def spelled(value: Any) -> str:
+        return ", ".join(map(str, value)) or "–" if isinstance(value, tuple) else "–" if value is None else str(value)
+
+    headings = [_("Setting"), *(coloured_name(name, series) for series, name in enumerate(names))]
+    rows = ([key, *(escape(spelled(value)) for value in values)] for key, values in differences.items())
+    return table_html("differences", headings, rows)

@@ -1,0 +1,1 @@
+"""Models that can be asked to translate, and be traced."""

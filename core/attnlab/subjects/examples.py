@@ -1,0 +1,29 @@
+"""The example sentences that a model folder brings, in examples.json."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from attnlab.runs.metrics import read_rows
+from attnlab.runs.run import SNAPSHOTS_FILE
+from attnlab.storage import damaged, read_versioned
+
+FORMAT, VERSION = "attnlab-examples", 1
+
+
+@dataclass(frozen=True)
+class Example:
+    source: str
+    reference: str
+    glosses: dict[str, str] = field(default_factory=dict)  # a word of the output, in lower case, to its meaning
+
+
+def read_examples(folder: Path) -> list[Example]:
+    """A run folder offers the validation samples that it recorded."""
+    path = folder / "examples.json"
+    if not path.is_file():
+        snapshots = read_rows(folder / SNAPSHOTS_FILE, "snapshot")
+        return [Example(each["source"], each["reference"]) for row in snapshots[:1] for each in row["samples"]]
+    try:
+        return [Example(**each) for each in read_versioned(path, FORMAT, VERSION)["examples"]]
+    except (KeyError, TypeError) as error:
+        raise damaged(path, error) from error

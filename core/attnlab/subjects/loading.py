@@ -1,0 +1,57 @@
+"""Finding and opening a model: by shipped name, model folder or run folder."""
+
+from os import PathLike
+from pathlib import Path
+
+from attnlab.data.tokenizer import Tokenizer
+from attnlab.devices import pick_device
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.model.transformer import Transformer
+from attnlab.runs.checkpoints import Checkpoints, copy_into
+from attnlab.runs.model_folder import read_model, read_tokenizer
+from attnlab.runs.run import SETTINGS_FILE, Run
+from attnlab.storage import bundled
+from attnlab.subjects.translator import Translator
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in bundled("pretrained").glob("*/config.json"))
+
+
+def model_folder(model: str | PathLike[str]) -> Path:
+    recorded = [f"recorded/{path.name}" for path in bundled("pretrained").glob("recorded/*")]
+    if isinstance(model, str) and model in (*shipped_names(), *recorded):
+        return bundled("pretrained") / model
+    try:
+        if str(model) and (folder := Path(model).expanduser()).is_dir():
+            return folder.absolute()
+    except (OSError, RuntimeError):  # not even a possible path: too long, or under an unknown user's ~
+        pass
+    raise LabError(
+        _("There is no model '{model}'. Give a model folder, a run folder, or one of: {choices}.").format(
+            model=model, choices=", ".join(shipped_names())
+        )
+    )
+
+
+def load_model(model: str | PathLike[str], device: str | None = None) -> Translator:
+    chosen = pick_device(device)
+    folder = model_folder(model)
+    network, tokenizer = _read_run(Run(folder)) if (folder / SETTINGS_FILE).exists() else read_model(folder)
+    return Translator(folder.name, network.to(chosen).eval().requires_grad_(False), tokenizer)
+
+
+def _read_run(run: Run) -> tuple[Transformer, Tokenizer]:
+    """The averaged model of a finished run, else the newest checkpoint."""
+    if run.status().state == "finished":
+        return read_model(run.model_folder)
+    checkpoint = Checkpoints(run.checkpoint_folder).newest(note=lambda _message: None)
+    if checkpoint is None:
+        raise LabError(
+            _("The run {folder} has no usable checkpoint yet. Let it train further.").format(folder=run.folder)
+        )
+    tokenizer = read_tokenizer(run.tokenizer_path)
+    network = Transformer(run.config.changed({"model.vocab_size": len(tokenizer)}).model)
+    copy_into(network.state_dict(), checkpoint.weights)
+    return network, tokenizer
