@@ -1,0 +1,1 @@
+"""Streamlit widgets and caching that pages share."""

@@ -1,0 +1,61 @@
+// The browser's half of chart.py. Streamlit calls it again, on the same elements, whenever the data changes.
+
+const AT_ONCE = {mode: "immediate", frame: {duration: 0, redraw: true}, transition: {duration: 0}};
+
+async function plotlyLoaded() {
+  while (!window.Plotly) await new Promise((resolve) => setTimeout(resolve, 20));
+  return window.Plotly;
+}
+
+async function draw(plot, data, send) {
+  if (plot.latest === data.figure) return;
+  const first = plot.latest === undefined;
+  plot.latest = data.figure;
+  const Plotly = await plotlyLoaded();
+  const figure = JSON.parse(plot.latest);
+  await Plotly.react(plot, {...figure, config: {displayModeBar: false, showTips: false}});
+  if (first) {
+    plot.on("plotly_click", ({points}) => plot.clickable && send("clicked", {index: points[0].pointIndex}));
+    const resize = () => plot.offsetWidth && plot.offsetWidth !== plot._fullLayout.width && Plotly.Plots.resize(plot);
+    new ResizeObserver(resize).observe(plot);
+  }
+}
+
+function connectSlider(label, plot, sweep, send) {
+  label.hidden = !sweep;
+  if (!sweep) return;
+  const slider = label.querySelector("input");
+  const caption = () => {
+    label.querySelector("output").textContent = sweep.captions[slider.value];
+    slider.setAttribute("aria-valuetext", sweep.captions[slider.value]);
+  };
+  // A frame that the next one overtakes is rejected, which is no error.
+  const paint = () => window.Plotly?.animate(plot, [sweep.values[slider.value]], AT_ONCE).catch(() => {});
+  slider.max = sweep.values.length - 1;
+  slider.setAttribute("aria-label", sweep.label);
+  // The answer to an earlier release must not pull the handle from under the user's hand.
+  const outdated = slider.matches(":focus") && slider.sent !== undefined && slider.sent !== sweep.value;
+  if (!slider.matches(":active") && !outdated) {
+    slider.value = sweep.values.indexOf(sweep.value);
+    slider.sent = undefined;
+  }
+  caption();
+  slider.oninput = () => {
+    caption();
+    paint();
+  };
+  slider.onchange = () => {
+    slider.sent = sweep.values[slider.value];
+    send("released", {value: slider.sent});
+  };
+}
+
+export default function ({data, parentElement, setTriggerValue}) {
+  const plot = parentElement.querySelector(".lab-plot");
+  plot.style.height = `${data.height}px`;
+  plot.clickable = data.clickable;
+  plot.toggleAttribute("data-clickable", data.clickable);
+  plot.send = setTriggerValue;
+  draw(plot, data, (...event) => plot.send(...event));
+  connectSlider(parentElement.querySelector(".lab-sweep"), plot, data.sweep, setTriggerValue);
+}

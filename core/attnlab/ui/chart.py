@@ -1,0 +1,96 @@
+"""A Plotly chart that updates in place, takes clicks, and can be swept by a slider.
+
+`st.plotly_chart` builds a new chart whenever its figure changes, so a live one would blink at every update.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import plotly.graph_objects as go
+import plotly.io
+import streamlit as st
+
+from attnlab.figures.panels import Spec
+from attnlab.figures.style import FONT_SIZE
+from attnlab.ui.links import linked, set_linked
+
+T = TypeVar("T")
+
+_JAVASCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_HTML = "<div class='lab-plot'></div><label class='lab-sweep' hidden><output></output><input type='range'></label>"
+_CSS = """
+.lab-plot :is(.xaxislayer-above, .yaxislayer-above, .barlayer, .infolayer) text {fill: var(--st-text-color) !important}
+.lab-plot[data-clickable] .nsewdrag {cursor: pointer !important}
+.lab-sweep:not([hidden]) {display: flex; gap: 12px; align-items: center; font-variant-numeric: tabular-nums}
+.lab-sweep output {min-width: 7.5em; font-weight: 600; white-space: nowrap}
+.lab-sweep input {flex: 1; height: 32px; accent-color: var(--st-primary-color); cursor: grab}
+"""
+_AXIS = {"gridcolor": "rgba(128,128,128,.25)", "zerolinecolor": "rgba(128,128,128,.5)", "automargin": True}
+# Clear or half-clear colours, so that one template serves both themes.
+_TEMPLATE = {
+    "layout": {
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "Source Sans, sans-serif", "size": FONT_SIZE},
+        "legend": {"bgcolor": "rgba(0,0,0,0)"},
+        "hoverlabel": {"bgcolor": "white", "font": {"color": "black", "size": FONT_SIZE}},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+@dataclass(frozen=True)
+class Sweep(Generic[T]):
+    """A slider that paints the figure's frames, each named after a value. On release it sets the linked `key`."""
+
+    label: str
+    key: str
+    captions: Mapping[T, str]
+    value: T
+
+    @classmethod
+    def linked(cls, label: str, key: str, captions: Mapping[T, str], default: T) -> "Sweep[T]":
+        return cls(label, key, captions, linked(key, default, list(captions)))
+
+
+def load_plotly() -> None:
+    """Streamlit's own copy of Plotly arrives with its first chart, and then sets `window.Plotly`."""
+    st.plotly_chart({"data": [{"type": "scatter"}]})
+
+
+def chart(
+    figure: go.Figure | Spec, key: str, on_click: Callable[[int], None] | None = None, sweep: Sweep[Any] | None = None
+) -> None:
+    """`on_click` is a callback, and gets the index of the point."""
+    content = figure if isinstance(figure, dict) else figure.to_plotly_json()
+    content = {**content, "layout": {**content["layout"], "template": _TEMPLATE}}
+    slider = sweep and {
+        "label": sweep.label,
+        "values": [str(each) for each in sweep.captions],
+        "captions": list(sweep.captions.values()),
+        "value": str(sweep.value),
+    }
+
+    def clicked() -> None:
+        if on_click and (event := st.session_state[key].get("clicked")):
+            on_click(event["index"])
+
+    def released() -> None:
+        if sweep and (event := st.session_state[key].get("released")):
+            set_linked(**{sweep.key: event["value"]})
+
+    # Registered at each call, since Streamlit keeps components for each runtime and this module can outlive one.
+    st.components.v2.component("attnlab_chart", html=_HTML, css=_CSS, js=_JAVASCRIPT, isolate_styles=False)(
+        key=key,
+        data={
+            "figure": plotly.io.json.to_json_plotly(content),
+            "height": content["layout"]["height"],
+            "clickable": on_click is not None,
+            "sweep": slider,
+        },
+        on_clicked_change=clicked,
+        on_released_change=released,
+    )

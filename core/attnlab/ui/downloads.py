@@ -1,0 +1,28 @@
+"""The menu that saves a trace."""
+
+from functools import partial
+
+import streamlit as st
+
+from attnlab.figures.export import MEDIA_TYPES, View, export
+from attnlab.i18n import _
+from attnlab.trace import Trace
+
+
+def _content(trace: Trace, extension: str, view: View) -> bytes:
+    return export(trace, extension, view).content
+
+
+def download_menu(trace: Trace, view: View) -> None:
+    """A file is made only when its button is pressed."""
+    with st.popover(_("Download"), icon=":material/download:", width="stretch"):
+        scopes = {"one": _("The open head"), "all": _("All heads")}
+        scope = st.radio(_("What to save"), list(scopes), format_func=scopes.__getitem__, horizontal=True)
+        if scope == "all":
+            view = View(view.attention, None, view.words)
+        name = "-".join(map(str, ["attention", view.attention, *(view.head or ())]))
+        with st.container(horizontal=True):
+            for extension, media_type in MEDIA_TYPES.items():
+                make = partial(_content, trace, extension, view)
+                st.download_button(extension.upper(), make, f"{name}.{extension}", media_type, on_click="ignore")
+        st.caption(_("HTML opens offline and includes BertViz. NPZ and JSON always hold the whole trace."))

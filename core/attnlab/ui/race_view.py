@@ -1,0 +1,128 @@
+"""A race on screen: recorded over five seeds, or live with a new one."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from attnlab.experiments.races import EXPERIMENTS, Experiment
+from attnlab.experiments.results import ArmResult, Race, recorded_races, scores, verdict_sentence
+from attnlab.experiments.runner import start_race
+from attnlab.figures.curves import race_figure
+from attnlab.figures.tables import coloured_name, output_html, table_html
+from attnlab.i18n import _
+from attnlab.recipes import quoted
+from attnlab.runs.registry import list_runs
+from attnlab.runs.run import Run
+from attnlab.training.worker import continue_in_background
+from attnlab.ui.chart import chart
+from attnlab.ui.frame import answer, plain
+from attnlab.ui.links import linked, rerun_with, set_linked
+from attnlab.ui.run_settings import setting_labels
+from attnlab.ui.run_view import act, polling
+from attnlab.ui.run_words import state_badge
+from attnlab.ui.widgets import choice
+
+
+def _show_results(experiment: Experiment, races: Sequence[Race], names: Mapping[str, str], steps: int) -> None:
+    chart(race_figure(races, experiment.curves, names, steps), "race")
+    samples = next((result.samples for result in races[0].values() if result.samples), None)
+    rows = []
+    for index, (arm, name) in enumerate(names.items()):
+        result = races[0][arm]
+        state = (
+            "" if result.state == "finished" or len(races) > 1 else f" ({state_badge(result.state, markdown=False)})"
+        )
+        matches = ", ".join(f"{each:.0%}" for each in scores(experiment, races, arm))
+        rows.append(
+            [
+                coloured_name(name, index),
+                matches + state,
+                output_html(result.samples[0], True) if result.samples else "",
+            ]
+        )
+    output = _("Its output for {source}").format(source=escape(samples[0].source)) if samples else ""
+    matches = _("Exact match, seed by seed") if len(races) > 1 else _("Exact match")
+    st.html(table_html("symbols race", [_("Arm"), matches, output], rows))
+
+
+def _show_live(experiment: Experiment, runs: Mapping[str, Run], names: Mapping[str, str], key: str) -> None:
+    race = {arm: ArmResult.of(run, experiment) for arm, run in runs.items()}
+    going = [run for run in runs.values() if run.status().active]
+    unfinished = [runs[arm] for arm, result in race.items() if not result.ended]
+    config = next(iter(runs.values())).config
+    with st.container(horizontal=True, vertical_alignment="center", key="race_header"):
+        with st.container(gap=None):
+            if unfinished:
+                answer(
+                    _("The verdict comes at the last step.")
+                    if going
+                    else _("The race was cut short, so there is no verdict.")
+                )
+            else:
+                answer(verdict_sentence(experiment, [race], names))
+            knobs = [f"{setting_labels()[each]} {config.settings()[each]}" for each in experiment.knobs]
+            facts = " · ".join([_("live, seed {seed}").format(seed=config.train.seed), *knobs])
+            st.markdown(f"{state_badge('running' if going else 'stopped' if unfinished else 'finished')} {facts}")
+        if going and st.button(_("Stop")):
+            act(*(run.request_stop for run in going))
+        if unfinished and not going and st.button(_("Continue")):
+            act(*(partial(continue_in_background, run) for run in unfinished))
+        if not going and st.button(_("Back to the record"), on_click=partial(set_linked, **{key: ""})):
+            st.rerun()
+    with st.container():
+        for message in {run.status().message for run in unfinished} - {""}:
+            st.error(plain(message))
+    _show_results(experiment, [race], names, config.train.steps)
+
+
+def show_race(name: str, names: Mapping[str, str], remark: str) -> None:
+    """`names` labels the arms, and `remark` says what to notice or where the effect fades."""
+    experiment, key, all_runs = EXPERIMENTS[name], f"race-{name}", list_runs()[0]
+    ids = linked(key, "").split("/")
+    known = len(ids) == len(names) and set(ids) <= set(all_runs)
+    runs = {arm: all_runs[run_id] for arm, run_id in zip(experiment.arms, ids, strict=True)} if known else {}
+    with st.sidebar:
+        st.caption(_("Change these, then run it live") if experiment.knobs else "")
+        changes = {
+            setting: choice(
+                setting_labels()[setting], f"{name}-{setting}", {each: str(each) for each in values}, values[0]
+            )
+            for setting, values in experiment.knobs.items()
+        }
+    going = any(run.status().active for run in runs.values())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if (
+            st.button(_("Run it live, with a new seed"), type="primary", icon=":material/play_arrow:", disabled=going)
+            and not going
+        ):
+            rerun_with(**{key: "/".join(start_race(experiment, 100 + secrets.randbelow(10_000), changes))})
+        st.caption(_("Small models learn to reverse 5 to 8 digits, with the same seed, data and steps."))
+
+    if runs:
+        polling(list(runs.values()), partial(_show_live, experiment, runs, names, key))
+        config = next(iter(runs.values())).config
+    else:
+        recorded = recorded_races(experiment)
+        races, config = list(recorded.values()), next(iter(experiment.configs(min(recorded)).values()))
+        with st.container(gap=None, key="race_header"):
+            answer(verdict_sentence(experiment, races, names))
+            seeds = _("seeds {seeds} · lines and scores are medians, and bands span the seeds")
+            st.markdown(f"{state_badge('recorded')} {seeds.format(seeds=', '.join(map(str, recorded)))}")
+        _show_results(experiment, races, names, config.train.steps)
+    st.markdown(remark)
+    st.caption(
+        _(
+            "Label smoothing keeps the loss above 0.6 even when every output is right. The rate falls linearly to "
+            "zero, since Equation 3 leaves so short a run noisy. This command repeats the race:"
+        )
+    )
+    moved = [
+        f"{each}={config.settings()[each]}"
+        for each, values in experiment.knobs.items()
+        if config.settings()[each] != values[0]
+    ]
+    options = [part for each in moved for part in ("--set", each)]
+    st.code(quoted(["attnlab", "experiment", name, "--seed", str(config.train.seed), *options]), language="bash")

@@ -1,0 +1,75 @@
+"""The settings of a new run, and what it will cost."""
+
+import streamlit as st
+
+from attnlab.analysis.cost import parameter_count
+from attnlab.config import RunConfig
+from attnlab.devices import available_devices, pick_device
+from attnlab.i18n import _
+from attnlab.recipes import load_recipe
+from attnlab.runs.run import Run
+from attnlab.training.feasibility import estimated_seconds, refuse_impossible
+from attnlab.ui.links import forget, set_linked
+from attnlab.ui.models import computing
+from attnlab.ui.run_words import duration
+from attnlab.ui.widgets import menu, number
+
+
+def setting_labels() -> dict[str, str]:
+    return {
+        "model.layers": _("Layers"),
+        "model.heads": _("Heads"),
+        "model.d_model": "d_model",
+        "model.d_k": "d_k",
+        "model.dropout": _("Dropout"),
+        "train.label_smoothing": _("Smoothing"),
+        "train.warmup": _("Warmup"),
+        "train.rate": _("Peak rate"),
+        "train.steps": _("Steps"),
+        "train.seed": _("Seed"),
+    }
+
+
+def reset_settings() -> None:
+    forget(*setting_labels())
+
+
+def adopt_settings(run: Run) -> None:
+    """So that the next run can vary one setting of this one."""
+    forget("task", *setting_labels())
+    settings = run.config.settings()
+    settings["train.steps"] = min([run.config.train.steps, *run.config.train.earlier_ends])
+    set_linked(
+        task=run.recipe, **{key: "" if settings[key] is None else str(settings[key]) for key in setting_labels()}
+    )
+
+
+def pick_settings(recipe: str) -> tuple[RunConfig, str]:
+    """The recipe as the user changed it, and the device."""
+    preset = load_recipe(recipe)
+    defaults, labels, values = preset.settings(), setting_labels(), {}
+    with st.expander(_("Settings for a new run")):
+        *columns, last = st.columns(len(labels) + 1, gap="xsmall")
+        for column, (key, label) in zip(columns, labels.items(), strict=True):
+            with column:
+                values[key] = number(label, key, defaults[key])
+        with last:
+            # A model this small runs faster on a CPU than it can be handed to a GPU.
+            device = menu(_("Device"), "device", {name: name for name in available_devices()}, "cpu")
+        footer = st.container(horizontal=True, vertical_alignment="center")
+        footer.caption(
+            _("An empty d_k is d_model ÷ heads; d_v follows d_k. The optimizer is {name}, with a linear decay.").format(
+                name=preset.train.optimizer.capitalize()
+            )
+        )
+        footer.button(_("Back to the preset"), on_click=reset_settings)
+    return preset.changed({**values, "model.d_v": values["model.d_k"]}), device
+
+
+def cost_of(config: RunConfig, device: str) -> str:
+    """Raises if the run is impossible here."""
+    refuse_impossible(config, pick_device(device))
+    count = parameter_count(config.model)
+    with computing():
+        seconds = estimated_seconds(config, pick_device(device))
+    return _("{count:,} parameters · about {time} here").format(count=count, time=duration(seconds))

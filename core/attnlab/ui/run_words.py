@@ -1,0 +1,89 @@
+"""How pages speak of tasks and runs."""
+
+from attnlab.analysis.progress import Progress
+from attnlab.config import DataConfig
+from attnlab.i18n import _
+from attnlab.training.worker import runs_ahead
+
+
+def task_names() -> dict[str, str]:
+    """By recipe."""
+    return {
+        "copy": _("Copy"),
+        "reverse": _("Reverse"),
+        "sort": _("Sort"),
+        "addition": _("Addition"),
+        "dates": _("Dates"),
+        "en-de-quick": _("English–German"),
+    }
+
+
+def trained_on(data: DataConfig) -> str:
+    """What a small model has seen. It fails on anything else."""
+    digits = _("5 to 8 digits, with spaces between")
+    scopes = {
+        **dict.fromkeys(("copy", "reverse", "sort"), digits),
+        "addition": _("two three-digit numbers, with no spaces"),
+        "dates": _("dates from 1950 to 2049"),
+        "en-de-short": _("sentences of up to five words"),
+    }
+    return "" if data.files else scopes.get(data.name, "")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return _("{count:.0f} s").format(count=max(1, seconds))
+    if seconds < 6000:
+        return _("{count:.0f} min").format(count=seconds / 60)
+    return _("{count:,.0f} h").format(count=seconds / 3600)
+
+
+def state_badge(state: str, markdown: bool = True) -> str:
+    colour, name = {
+        "recorded": ("violet", _("Recorded")),
+        "starting": ("blue", _("Starting")),
+        "queued": ("blue", _("Queued")),
+        "running": ("blue", _("Running")),
+        "finished": ("green", _("Finished")),
+        "stopped": ("gray", _("Stopped")),
+        "diverged": ("orange", _("Diverged")),
+        "failed": ("red", _("Failed")),
+    }.get(state, ("orange", _("Interrupted")))
+    return f":{colour}-badge[{name}]" if markdown else name
+
+
+def score_text(progress: Progress, step: int | None = None) -> str:
+    if (score := progress.score(step)) is None:
+        return ""
+    return (_("{score:.0%} exact") if progress.metric == "exact_match" else _("BLEU {score:.1f}")).format(score=score)
+
+
+def finding(progress: Progress, step: int | None) -> str:
+    """The answer to the Train page's question, at `step` or at the latest."""
+    state = progress.status.state
+    if state == "queued" and (ahead := len(runs_ahead(progress.run))):
+        return _("Runs train one at a time. This is number {place} in the queue.").format(place=ahead + 1)
+    if state == "queued":
+        return _("Runs train one at a time. This one is next.")
+    if state == "diverged":
+        return _("Not with these settings: the loss stopped being finite at step {step}. Try a lower rate.").format(
+            step=progress.step
+        )
+    row = next((row for row in reversed(progress.validation) if step in (None, row["step"])), None)
+    if row is None:
+        return _("Preparing the data and the model…") if progress.status.active else _("It has not taken a step yet.")
+    values = {"step": row["step"], "time": duration(row["seconds"]), "score": row[progress.metric]}
+    if progress.metric == "exact_match":
+        return _("At step {step:,}, after {time}, it gets {score:.0%} of new inputs exactly right.").format(**values)
+    return _("At step {step:,}, after {time}, it scores BLEU {score:.1f} on new sentences.").format(**values)
+
+
+def pace(progress: Progress) -> str:
+    parts = [_("step {step:,} of {steps:,}").format(step=progress.step, steps=progress.run.config.train.steps)]
+    if progress.status.state == "finished":
+        parts = [_("{steps:,} steps").format(steps=progress.step)]
+    if progress.train:
+        parts.append(_("{count:,.0f} tokens/s").format(count=progress.train[-1]["tokens_per_second"]))
+    if progress.status.state == "running" and (left := progress.seconds_left()) is not None:
+        parts.append(_("{time} left").format(time=duration(left)))
+    return " · ".join(parts)

@@ -1,0 +1,144 @@
+"""Every run, from the app or from the command line: compare, rename, download, delete."""
+
+from functools import partial
+
+import streamlit as st
+
+from attnlab.analysis.progress import Progress, differing_settings
+from attnlab.figures.curves import comparison_figure
+from attnlab.figures.style import SERIES_COLOURS
+from attnlab.figures.tables import coloured_name, differences_html
+from attnlab.i18n import _
+from attnlab.runs.metrics import metrics_csv
+from attnlab.runs.registry import delete_run, list_runs, recorded_run, zip_run
+from attnlab.runs.run import Run
+from attnlab.ui import run_words
+from attnlab.ui.chart import chart
+from attnlab.ui.frame import answer, plain
+from attnlab.ui.links import go_to, linked, set_linked
+from attnlab.ui.pickers import forget_model
+from attnlab.ui.run_view import act
+from attnlab.ui.widgets import menu
+
+RUNS_A_PAGE = 10
+MOST_COMPARED = len(SERIES_COLOURS)
+
+
+def compared_ids(runs: dict[str, Run]) -> list[str]:
+    """Until the user ticks any: the newest run, and the two before it on the same data."""
+    if chosen := linked("compare", ""):
+        return [each for each in chosen.split("/") if each in runs][:MOST_COMPARED]
+    newest = next(iter(runs.values()), None)
+    return [run_id for run_id, run in runs.items() if newest and run.config.data == newest.config.data][:3]
+
+
+def toggle(run_id: str, compared: list[str]) -> None:
+    chosen = [each for each in compared if each != run_id] if run_id in compared else [*compared, run_id]
+    set_linked(compare="/".join(chosen) or "/")  # no id can hold a slash
+
+
+def show_comparison(runs: list[Progress]) -> None:
+    differences = differing_settings([each.run for each in runs])
+    scored = [each for each in runs if each.score() is not None]
+    best = max(scored, key=lambda each: each.score() or 0, default=None)
+    if len({(each.run.config.data.name, each.run.config.data.files) for each in runs}) > 1:
+        answer(_("These runs learn from different data, so their scores do not rank them."))
+    elif best is None:
+        answer(_("There is no score yet."))
+    elif len(scored) == 1:
+        answer(_("“{name}” stands at {score}.").format(name=best.run.name, score=run_words.score_text(best)))
+    elif sum(each.score() == best.score() for each in scored) > 1:
+        answer(_("The best of the runs drawn tie, at {score}.").format(score=run_words.score_text(best)))
+    else:
+        answer(
+            _("Of the runs drawn, “{name}” leads, with {score}.").format(
+                name=best.run.name, score=run_words.score_text(best)
+            )
+        )
+    chart(comparison_figure(runs), "comparison")
+    if differences:
+        st.html(differences_html([each.run.name for each in runs], differences))
+    elif len(runs) > 1:
+        st.caption(_("Their settings are the same, so their curves lie on top of each other."))
+
+
+def manage(run_id: str, progress: Progress) -> None:
+    run = progress.run
+    with st.form(f"rename {run_id}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(_("Name"), run.name)
+        renamed = st.form_submit_button(_("Rename"))
+    if renamed:
+        act(partial(run.rename, name))
+    with st.container(horizontal=True):
+        table = partial(metrics_csv, run.metrics_path)
+        st.download_button(_("Metrics as CSV"), table, f"{run_id}.csv", "text/csv", f"csv {run_id}", on_click="ignore")
+        archive = partial(zip_run, run)
+        st.download_button(_("Run as ZIP"), archive, f"{run_id}.zip", key=f"zip {run_id}", on_click="ignore")
+        hint = _("Stop the run first.") if progress.status.active else None
+        ask = partial(set_linked, deleting=run_id, **{f"manage {run_id}": False})
+        st.button(_("Delete…"), key=f"ask {run_id}", on_click=ask, disabled=progress.status.active, help=hint)
+    st.caption(plain(str(run.folder)))
+
+
+def confirm_deletion(run_id: str, run: Run) -> None:
+    question = _("Delete “{name}” and its model from {folder}? This cannot be undone.")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.warning(plain(question.format(name=run.name, folder=run.folder)))
+        if st.button(_("Delete for good"), type="primary"):
+            act(partial(delete_run, run_id, run), partial(forget_model, str(run.folder)))
+        st.button(_("Keep it"), on_click=partial(set_linked, deleting=None))
+
+
+def show_row(run_id: str, progress: Progress, compared: list[str]) -> None:
+    tick, name, state, actions = st.columns([1, 11, 14, 7], vertical_alignment="center")
+    chosen = st.session_state[f"compare {run_id}"] = run_id in compared
+    tick.checkbox(
+        _("Compare {name}").format(name=plain(progress.run.name)),
+        key=f"compare {run_id}",
+        on_change=partial(toggle, run_id, compared),
+        disabled=not chosen and len(compared) == MOST_COMPARED,
+        label_visibility="collapsed",
+    )
+    name.html(coloured_name(progress.run.name, compared.index(run_id) if chosen else None))
+    steps = _("step {step:,} of {steps:,}").format(step=progress.step, steps=progress.run.config.train.steps)
+    facts = " · ".join(filter(None, [steps, run_words.score_text(progress)]))
+    state.markdown(f"{run_words.state_badge(progress.status.state)} {facts}")
+    with actions.container(horizontal=True, horizontal_alignment="right"):
+        if st.button(_("Open"), key=f"open {run_id}"):
+            go_to("train", run=run_id, step=None)
+        with st.popover(_("More"), key=f"manage {run_id}", on_change="rerun"):
+            manage(run_id, progress)
+
+
+@st.fragment(run_every=2)
+def show_runs() -> None:
+    runs, problems = list_runs()
+    compared = compared_ids(runs)
+    with st.container():
+        if not runs:
+            st.info(_("You have no runs yet, so these are recorded ones. Start your own on the Train page."))
+            show_comparison([Progress.of(recorded_run(recipe)) for recipe in ("copy", "reverse", "sort")])
+        elif compared:
+            show_comparison([Progress.of(runs[run_id]) for run_id in compared])
+        else:
+            answer(_("Tick the runs that you want to compare."))
+    first = 0
+    if len(runs) > RUNS_A_PAGE:
+        label = _("Runs {first} to {last}")
+        pages = {
+            at: label.format(first=at + 1, last=min(len(runs), at + RUNS_A_PAGE))
+            for at in range(0, len(runs), RUNS_A_PAGE)
+        }
+        first = menu(_("Page"), "from", pages, 0, labelled=False)
+    for run_id in list(runs)[first : first + RUNS_A_PAGE]:
+        with st.container(border=True, key=f"row {run_id}"):
+            if st.session_state.get("deleting") == run_id:
+                confirm_deletion(run_id, runs[run_id])
+            else:
+                show_row(run_id, Progress.of(runs[run_id]), compared)
+    for problem in problems:
+        st.warning(plain(problem))
+
+
+st.title(_("Which run learned best?"), anchor=False)
+show_runs()

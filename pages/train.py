@@ -1,0 +1,91 @@
+"""Watch a small Transformer learn."""
+
+import streamlit as st
+
+from attnlab.analysis.progress import Progress
+from attnlab.config import RunConfig
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.recipes import train_command
+from attnlab.runs.registry import list_runs, recorded_run
+from attnlab.training.learner import Learner
+from attnlab.training.loss import smoothed_loss
+from attnlab.training.session import start_in_background
+from attnlab.ui.frame import formula_and_code, plain
+from attnlab.ui.links import forget, rerun_with, set_linked
+from attnlab.ui.run_settings import adopt_settings, cost_of, pick_settings, reset_settings
+from attnlab.ui.run_view import polling, show_run
+from attnlab.ui.run_words import task_names
+from attnlab.ui.widgets import choice, distinct, menu
+
+RECORDED = "recorded"
+
+
+def show(run_id: str) -> None:
+    forget("step", "run")
+    set_linked(run=run_id)
+
+
+def change_task() -> None:
+    reset_settings()
+    show(RECORDED)
+
+
+def start(config: RunConfig, task: str, device: str) -> None:
+    """A second click on Start finds the run of the first."""
+    same = (run_id for run_id, run in going.items() if (run.config, run.device) == (config, device))
+    run_id = next(same, None) or start_in_background(config, task, device, tasks[task])
+    forget("step")
+    st.session_state["settings_of"] = run_id
+    rerun_with(run=run_id)
+
+
+st.title(_("Can a Transformer learn this while you watch?"), anchor=False)
+
+runs, tasks = list_runs()[0], task_names()
+going = {run_id: run for run_id, run in runs.items() if run.status().active}
+with st.sidebar:
+    names = distinct({RECORDED: _("The recorded run")} | {run_id: run.name for run_id, run in runs.items()})
+    # A visitor who comes back finds the run that is still going.
+    shown = menu(_("Show"), "run", names, next(iter(going), RECORDED), on_change=lambda: forget("step"))
+    for run_id in going:
+        if run_id != shown:
+            label = _("Still going: {name}").format(name=plain(names[run_id]))
+            st.button(label, key=f"watch {run_id}", on_click=show, args=(run_id,))
+if st.session_state.get("settings_of") != shown and shown in runs and runs[shown].recipe in tasks:
+    adopt_settings(runs[shown])
+st.session_state["settings_of"] = shown
+
+start_row = st.container(horizontal=True, vertical_alignment="center", key="start_row")
+with start_row:
+    task = choice(_("Task"), "task", tasks, "reverse", change_task, labelled=False)
+settings_area, refusal_area = st.container(), st.container()
+try:
+    with settings_area:
+        config, device = pick_settings(task)
+    cost, refusal = cost_of(config, device), None
+except LabError as error:
+    cost, refusal = "", error
+# Not in a callback: that would run before a setting that was typed just before the click is read.
+if start_row.button(_("Start"), type="primary", icon=":material/play_arrow:", disabled=bool(refusal)) and not refusal:
+    start(config, task, device)
+start_row.caption(cost)
+if refusal:
+    refusal_area.error(plain(str(refusal)))
+
+run = recorded_run(task) if shown == RECORDED else runs[shown]
+polling([run], lambda: show_run(Progress.of(run), recorded=shown == RECORDED))
+
+st.caption(plain(" ".join([*run.notes(), _("This command reproduces the run above:")])))
+st.code(train_command(run.recipe, run.config, run.device), language="bash", wrap_lines=True)
+formula_and_code(
+    r"\mathcal{L} = -\frac{1}{N}\sum_{t=1}^{N}\Big[(1-\varepsilon)\log p_t(y_t)"
+    r" + \frac{\varepsilon}{V}\sum_{v=1}^{V}\log p_t(v)\Big]",
+    _(
+        "The loss is per target token. Label smoothing ε keeps it above zero even when every output is right. Scores "
+        "come from greedy decoding of inputs that training never sees. The heads are drawn while the decoder reads the "
+        "right answer, so that their labels stay the same from step to step."
+    ),
+    Learner.update,
+    smoothed_loss,
+)
