@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from driving import Lab, find_browser, start_app, stop_app
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        if not (launched := find_browser(playwright)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome on PATH")
+        yield launched
+        launched.close()
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    home = tmp_path_factory.mktemp("app")
+    started = start_app(home)
+    yield started
+    stop_app(started)
+
+
+@pytest.fixture
+def lab(browser, server):
+    """Every test also proves that the page needs no network and raises no error."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    opened = Lab(context, server.url)
+    yield opened
+    exceptions = opened.page.get_by_test_id("stException").all_inner_texts()
+    context.close()
+    assert (opened.blocked, opened.errors, exceptions) == ([], [], [])

@@ -1,0 +1,101 @@
+"""The real app in a real browser, for tests, benchmarks and screenshots."""
+
+import shutil
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from support import environment, wait_for
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    port: int
+    home: Path
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def start_app(home, port=0):
+    if not port:
+        with socket.socket() as free:
+            free.bind(("127.0.0.1", 0))
+            port = free.getsockname()[1]
+    command = [sys.executable, "-m", "attnlab", "app", "--server.port", str(port), "--server.headless", "true"]
+    process = subprocess.Popen(command, cwd=home, env={**environment(), "ATTNLAB_HOME": str(home)})
+    wait_for(lambda: _listening(port) or process.poll() is not None)
+    assert process.poll() is None
+    return Server(process, port, home)
+
+
+def stop_app(server):
+    server.process.kill()
+    server.process.wait()
+
+
+def find_browser(playwright):
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    return path and playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+class Lab:
+    """A tab whose requests beyond loopback are blocked, and listed."""
+
+    def __init__(self, context, url):
+        self.url, self.blocked, self.errors = url, [], []
+        context.route(lambda address: urlsplit(address).hostname not in ("127.0.0.1", None), self._block)
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def _block(self, route):
+        self.blocked.append(route.request.url)
+        route.abort()
+
+    def open(self, path, **query):
+        self.page.goto(f"{self.url}/{path}?{urlencode(query)}")
+        self.page.wait_for_selector("h1", timeout=90_000)
+        return self.settle()
+
+    def settle(self):
+        self.page.wait_for_timeout(300)
+        self.page.wait_for_selector("[data-test-script-state=notRunning]", timeout=90_000)
+        return self.page
+
+    def query(self):
+        return {key: values[0] for key, values in parse_qs(urlsplit(self.page.url).query).items()}
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def point_at(self, locator, across=0.5, down=0.5):
+        """Plotly listens on a layer above its shapes, so only the bare mouse reaches them."""
+        locator.wait_for(state="attached")
+        box = locator.bounding_box()
+        place = box["x"] + across * box["width"], box["y"] + down * box["height"]
+        self.page.mouse.move(*place, steps=3)
+        self.page.wait_for_timeout(150)
+        return place

@@ -1,0 +1,70 @@
+import itertools
+import math
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from attnlab.config import BOS, EOS, PAD, UNK
+from attnlab.data.batching import pad
+from attnlab.decoding.beam import beam_search
+from support import random_model
+
+
+def exhaustive(model, source, longest, alpha):
+    scored = []
+    for length in range(1, longest + 1):
+        for tokens in itertools.product(range(4, model.config.vocab_size), repeat=length):
+            steps = model(torch.tensor([source]), torch.tensor([[BOS, *tokens]]))[0].log_softmax(-1)
+            total = sum(steps[index, token].item() for index, token in enumerate([*tokens, EOS]))
+            scored.append((total / ((5 + length + 1) / 6) ** alpha, list(tokens)))
+    return max(scored)
+
+
+@pytest.mark.parametrize(("seed", "alpha"), list(itertools.product(range(3), [0.0, 0.6, 4.0])))
+def test_a_wide_beam_equals_exhaustive_search(seed, alpha):
+    model, sources = random_model(seed, vocab_size=7, layers=1), [[4, 5, EOS], [6, EOS]]
+    found = beam_search(model, pad(sources, "cpu"), beam=200, alpha=alpha, extra_tokens=2)
+    for source, hypothesis in zip(sources, found, strict=True):
+        score, tokens = exhaustive(model, source, len(source) + 1, alpha)
+        assert (hypothesis.tokens, hypothesis.score) == (tokens, pytest.approx(score, abs=1e-4))
+
+
+@pytest.mark.parametrize("text", ["A dog runs.", "I know that you want to buy a house.", "zzz qqq"])
+def test_beam_one_is_greedy(en_de, text):
+    source, tokens = torch.tensor([[*en_de.tokenizer.encode(text), EOS]]), [BOS]
+    while tokens[-1] != EOS and len(tokens) < source.size(1) + 50:
+        logits = en_de.network(source, torch.tensor([tokens]))[0, -1]
+        logits[[PAD, UNK, BOS] + [EOS] * (len(tokens) == 1)] = -math.inf
+        tokens.append(int(logits.argmax()))
+    assert beam_search(en_de.network, source, beam=1)[0].tokens == [each for each in tokens[1:] if each != EOS]
+
+
+class Chain:
+    """A model whose next token depends only on its last."""
+
+    def __init__(self, transitions):
+        self.table = torch.full((9, 9), 1e-9)
+        for (token, following), probability in transitions.items():
+            self.table[token, following] = probability
+
+    def encode(self, source, probe):
+        return SimpleNamespace(reorder=lambda rows: None)
+
+    def decode(self, tokens, state, probe):
+        return tokens
+
+    def logits(self, tokens, probe):
+        return self.table[tokens].log()
+
+
+def test_a_longer_hypothesis_wins_although_a_shorter_one_ended_first():
+    model = Chain({(BOS, 4): 1, (4, EOS): 0.52, (4, 5): 0.48, (5, 6): 1, (6, 7): 1, (7, EOS): 1})
+    source = torch.tensor([[4, EOS]])
+    assert beam_search(model, source, beam=2)[0].tokens == [4, 5, 6, 7]
+    assert beam_search(model, source, beam=2, alpha=0)[0].tokens == [4]
+
+
+def test_an_output_ends_fifty_tokens_past_its_own_input():
+    found = beam_search(Chain({(BOS, 4): 1, (4, 4): 1}), pad([[4, EOS], [4, 4, 4, EOS]], "cpu"), beam=1)
+    assert [len(each.tokens) for each in found] == [51, 53]

@@ -1,0 +1,130 @@
+"""Batches, augmentation, metrics and the named data sets."""
+
+import hashlib
+import http.server
+import itertools
+import json
+import random
+import threading
+from functools import partial
+
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attnlab.config import BOS, EOS, PAD, UNK
+from attnlab.data import downloads
+from attnlab.data.augment import Augmenter
+from attnlab.data.batching import Batch, TrainingBatches, group_by_length
+from attnlab.data.corpus import sentence_key
+from attnlab.data.datasets import TEST_SETS, load_corpus
+from attnlab.data.metrics import score
+from attnlab.errors import LabError
+from attnlab.recipes import load_recipe
+from support import ROOT
+
+ids = st.lists(st.integers(4, 9), min_size=1, max_size=12)
+PAIRS = [("Tom has 25 cats.", "Tom hat 25 Katzen."), ("The hand is cold.", "Die Hand ist kalt.")]
+
+
+@given(st.lists(st.tuples(ids, ids), max_size=60), st.integers(13, 80))
+def test_batches_hold_every_pair_once_and_keep_to_their_budget(examples, budget):
+    batches = group_by_length(examples, budget)
+    assert sorted(itertools.chain(*batches)) == sorted(examples)
+    for batch in map(partial(Batch.of, device="cpu"), batches):
+        assert max(batch.source.numel(), batch.target.numel()) <= budget
+
+
+def test_the_target_is_shifted_right():
+    batch = Batch.of([([5], [6, 7]), ([8, 9], [4])], "cpu")
+    assert batch.source.tolist() == [[5, EOS, PAD], [8, 9, EOS]]
+    assert batch.target.tolist() == [[BOS, 6, 7], [BOS, 4, PAD]]
+    assert batch.expected.tolist() == [[6, 7, EOS], [4, EOS, PAD]]
+
+
+def test_batches_continue_from_any_position_across_epochs(en_de):
+    config = load_recipe("en-de").changed({"train.batch_tokens": 40})
+    batches = TrainingBatches(PAIRS * 10, en_de.tokenizer, config)
+    whole = list(itertools.islice(batches.starting_at((0, 0)), 20))
+    assert whole[-1][1][0] >= 2
+    for index in range(15):
+        assert list(itertools.islice(batches.starting_at(whole[index][1]), 3)) == whole[index + 1 : index + 4]
+
+
+def test_augmentation_swaps_a_name_on_both_sides_and_keeps_the_spelling(en_de):
+    augmenter, tokenizer, names = Augmenter(PAIRS, en_de.tokenizer), en_de.tokenizer, set()
+    for seed in range(300):
+        source, target = augmenter.vary(PAIRS[0], random.Random(seed))
+        assert source.lower().split()[0:3:2] == target.lower().split()[0:3:2]
+        names.add(target.split()[0])
+        source_ids, _target_ids = augmenter.encode(PAIRS[0], random.Random(seed))
+        assert tokenizer.decode([each for each in source_ids if each != UNK]) == source
+    assert len(names) > 10
+
+
+def test_scores_equal_sacrebleus():
+    outputs = ["Der Hund läuft über die Straße.", "Sie liest ein Buch."]
+    references = ["Ein Hund läuft über die Straße.", "Sie liest ein Buch."]
+    scores = score(outputs, references)
+    assert scores["bleu"] == sacrebleu.corpus_bleu(outputs, [references]).score < 100
+    assert scores["chrf"] == sacrebleu.corpus_chrf(outputs, [references]).score
+    assert scores["exact_match"] == 0.5 and "case:mixed" in scores["signature"]
+
+
+def test_perfect_chinese_and_perfect_short_outputs_score_as_perfect():
+    assert score(["我有两只猫。"], ["我有两只猫。"])["bleu"] == pytest.approx(100)
+    assert score(["1 2 3"], ["1 2 3"])["exact_match"] == 1
+
+
+def test_unequal_counts_are_not_scored():
+    with pytest.raises(LabError, match="2 outputs and 1 references"):
+        score(["a", "b"], ["a"])
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """A data set with one file, served on loopback."""
+    (tmp_path / "file.txt").write_bytes(b"right")
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(downloads, "FOLDER_URLS", {"set": f"http://127.0.0.1:{server.server_port}"})
+        monkeypatch.setattr(downloads, "CHECKSUMS", {"set/file.txt": hashlib.sha256(b"right").hexdigest()})
+        yield tmp_path / "file.txt"
+        server.shutdown()
+
+
+def test_a_file_is_downloaded_once_and_again_if_it_is_damaged(mirror):
+    downloads.data_file("set/file.txt").write_bytes(b"torn")
+    assert downloads.data_file("set/file.txt").read_bytes() == b"right"
+    mirror.unlink()
+    assert downloads.data_file("set/file.txt").read_bytes() == b"right"
+
+
+def test_a_wrong_or_failed_download_is_named_and_not_kept(mirror, home):
+    mirror.write_bytes(b"wrong")
+    with pytest.raises(LabError, match="checksum"):
+        downloads.data_file("set/file.txt")
+    mirror.unlink()
+    with pytest.raises(LabError, match=r"404.*ATTNLAB_DATA"):
+        downloads.data_file("set/file.txt")
+    assert not list(home.rglob("*.txt"))
+
+
+def test_attnlab_data_comes_before_any_download(mirror, tmp_path, monkeypatch):
+    local = tmp_path / "local/set/file.txt"
+    local.parent.mkdir(parents=True)
+    mirror.rename(local)
+    monkeypatch.setenv("ATTNLAB_DATA", str(tmp_path / "local"))
+    assert downloads.data_file("set/file.txt") == local
+
+
+def test_en_de_trains_on_no_held_out_sentence_and_no_example(real_data):
+    trained = {sentence_key(source) for source, _ in load_corpus(load_recipe("en-de")).train}
+    assert len(trained) > 150_000
+    for name in ("tatoeba-test", "multi30k-test2016", "tatoeba-val"):
+        sources = {sentence_key(source) for source, _ in TEST_SETS[name]()}
+        assert len(sources) == 1000 and not sources & trained
+    examples = json.loads((ROOT / "pretrained/en-de/examples.json").read_text(encoding="utf-8"))["examples"]
+    assert not {sentence_key(each["source"]) for each in examples} & trained

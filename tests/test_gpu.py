@@ -1,0 +1,50 @@
+"""Each accelerator against the CPU. These skip without one."""
+
+import numpy as np
+import pytest
+import torch
+
+import attnlab
+from attnlab.devices import autocast, available_devices, pick_device
+from attnlab.model.attention import fused_attention
+from attnlab.runs.metrics import read_rows
+from support import cli, sets
+
+pytestmark = pytest.mark.parametrize(
+    "device",
+    [
+        pytest.param(name, marks=pytest.mark.skipif(name not in available_devices(), reason=f"no {name}"))
+        for name in ("cuda", "mps")
+    ],
+)
+
+
+def test_it_is_the_default_and_cuda_computes_in_bfloat16(device):
+    assert attnlab.load("en-de").device.type == device
+    ones = torch.ones(2, 2, device=device)
+    native = device == "cuda" and torch.cuda.get_device_capability() >= (8, 0)
+    with autocast(pick_device()):
+        assert (ones @ ones).dtype == (torch.bfloat16 if native else torch.float32)
+
+
+def test_translations_and_traces_match_the_cpus(device, en_de):
+    model, texts = attnlab.load("en-de", device), ["I know that the house is small.", "", "The man is reading a book."]
+    assert model.translate(texts) == en_de.translate(texts)
+    traces = [each.trace(texts[0], "Ich weiß es.").attention("cross") for each in (model, en_de)]
+    np.testing.assert_allclose(*traces, atol=1e-3)
+
+
+def test_a_fully_masked_row_gives_zeros(device):
+    q = torch.ones(1, 1, 2, 8, device=device)
+    assert not fused_attention(q, q, q, torch.tensor([[[[True, True], [False, False]]]], device=device), 1.0)[
+        0, 0, 1
+    ].any()
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_a_run_learns_there_and_resumes_on_the_cpu(device, optimizer, tmp_path):
+    cli("train", "reverse", *sets(train_optimizer=optimizer), "--device", device, "--out", tmp_path / "run")
+    last = read_rows(tmp_path / "run/metrics.jsonl", "validation")[-1]
+    assert last["exact_match"] > 0.9
+    cli("resume", tmp_path / "run", "--steps", last["step"] + 2, "--device", "cpu")
+    assert attnlab.load(tmp_path / "run", "cpu").translate(["1 2 3 4 5 6"]) == ["6 5 4 3 2 1"]

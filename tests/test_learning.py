@@ -1,0 +1,93 @@
+"""The loss, the schedule, the optimizers and one update, each against an oracle."""
+
+import pytest
+import torch
+from torch.nn import functional
+
+from attnlab.config import PAD
+from attnlab.data.batching import Batch
+from attnlab.model.transformer import Transformer
+from attnlab.recipes import load_recipe
+from attnlab.training.chunked_loss import chunked_loss
+from attnlab.training.learner import Learner
+from attnlab.training.loss import smoothed_loss
+from attnlab.training.muon import Muon
+from attnlab.training.pooled_dropout import PooledDropout
+from attnlab.training.schedules import learning_rate
+
+CPU = torch.device("cpu")
+EXAMPLES = [([5, 6, 7], [7, 6, 5]), ([8], [8, 9, 4, 4]), ([4, 9], [9]), ([6, 6, 6, 5], [5, 6]), ([7], [7])]
+
+
+def randn(*shape, seed=0):
+    return torch.randn(shape, generator=torch.Generator().manual_seed(seed))
+
+
+@pytest.mark.parametrize("smoothing", [0.0, 0.1])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 1e-2)])
+def test_both_losses_and_their_gradients_equal_pytorchs(smoothing, dtype, tolerance):
+    hidden, weight = randn(600, 8).requires_grad_(), randn(30, 8, seed=1).requires_grad_()
+    expected = torch.arange(600) % 30
+    oracle = functional.cross_entropy(hidden @ weight.T, expected, label_smoothing=smoothing, reduction="sum")
+    torch.testing.assert_close(smoothed_loss(hidden @ weight.T, expected, smoothing), oracle)
+    ours = chunked_loss(hidden, weight, expected, smoothing, dtype)
+    assert ours.item() == pytest.approx(oracle.item(), rel=tolerance)
+    for mine, theirs in zip(*(torch.autograd.grad(loss / 7, [hidden, weight]) for loss in (ours, oracle)), strict=True):
+        assert (mine - theirs).norm() / theirs.norm() < tolerance
+
+
+def test_equation_3():
+    rates = [learning_rate(step, load_recipe("base")) for step in (1, 4000, 16_000)]
+    assert rates == pytest.approx([1.7469e-7, 6.9877e-4, 3.4939e-4], rel=1e-4)
+    assert learning_rate(1, load_recipe("base").changed({"train.warmup": 0})) == pytest.approx(512**-0.5)
+
+
+def test_the_linear_schedule_and_its_second_leg():
+    settings = {"train.steps": 10, "train.warmup": 2, "train.rate": 1.0, "train.decay_share": 0.5}
+    short = load_recipe("reverse").changed(settings)
+    leg = pytest.approx([0.5, 1, 1, 1, 1, 1, 0.8, 0.6, 0.4, 0.2])
+    assert [learning_rate(step, short) for step in range(1, 11)] == leg
+    longer = short.changed({"train.steps": 20, "train.earlier_ends": [10]})
+    assert [learning_rate(step, longer) for step in range(1, 11)] == leg
+    assert [learning_rate(step, longer) for step in range(11, 21)] == leg
+
+
+def test_muon_follows_pytorchs():
+    start = [randn(*shape, seed=seed) for seed, shape in enumerate([(16, 16), (16, 16), (32, 8), (8, 32)])]
+    ours, theirs = ([each.clone().requires_grad_() for each in start] for _ in range(2))
+    muon, pytorchs = Muon(ours, 0.1, torch.float32), torch.optim.Muon(theirs, 0.01, 0.1, adjust_lr_fn="match_rms_adamw")
+    for step in range(4):
+        for index, (mine, oracle) in enumerate(zip(ours, theirs, strict=True)):
+            mine.grad = randn(*mine.shape, seed=10 * step + index + 99)
+            oracle.grad = mine.grad.clone()
+        muon.step(0.01)
+        pytorchs.step()
+    for mine, oracle, before in zip(ours, theirs, start, strict=True):
+        assert (mine - oracle).norm() / (oracle - before).norm() < 0.04  # the oracle works in bfloat16
+
+
+def test_pooled_dropout_drops_its_share_keeps_the_mean_and_varies():
+    dropout, ones = PooledDropout(0.25, seed=0), torch.ones(300, 300)
+    first = dropout(ones)
+    assert (first == 0).float().mean().item() == pytest.approx(0.25, abs=0.01)
+    assert first.mean().item() == pytest.approx(1, abs=0.02)
+    assert not torch.equal(first, dropout(ones))
+    assert torch.equal(dropout.eval()(ones), ones)
+
+
+@pytest.mark.parametrize("accumulate", [1, 2, 9])
+def test_updates_equal_a_plain_loop_with_the_papers_adam(accumulate):
+    settings = {"model.vocab_size": 10, "model.layers": 1, "model.d_model": 16, "model.d_ff": 16, "model.dropout": 0}
+    config = load_recipe("base").changed({**settings, "train.warmup": 50, "train.accumulate": accumulate})
+    learner, plain, batch = Learner(config, CPU), Transformer(config.model, seed=1), Batch.of(EXAMPLES, CPU)
+    adam = torch.optim.Adam(plain.parameters(), betas=(0.9, 0.98), eps=1e-9)
+    for step in range(1, 6):
+        adam.zero_grad()
+        logits = plain(batch.source, batch.target).flatten(0, 1)
+        loss = functional.cross_entropy(logits, batch.expected.flatten(), ignore_index=PAD, label_smoothing=0.1)
+        loss.backward()
+        norm = torch.cat([each.grad.flatten() for each in plain.parameters()]).norm().item()
+        adam.param_groups[0]["lr"] = rate = 16**-0.5 * step * 50**-1.5
+        adam.step()
+        update = learner.update(EXAMPLES, step)
+        assert (update.loss, update.gradient_norm, update.rate) == pytest.approx((loss.item(), norm, rate), rel=1e-3)
