@@ -24,14 +24,18 @@ def _tatoeba() -> dict[str, list[Pair]]:
     return {"train": train, "test": held_out[:1000], "validation": held_out[1000:]}
 
 
+def _captions() -> Corpus:
+    translated = [pair for pair in _multi30k("train") if pair[1] != "@@"]  # two captions lack a translation
+    return Corpus(translated, _multi30k("val"))
+
+
 def _english_german() -> Corpus:
-    everyday = _tatoeba()
-    captions = [pair for pair in _multi30k("train") if pair[1] != "@@"]  # two captions lack a translation
+    everyday, captions = _tatoeba(), _captions()
     # Interleaved, so that any first part of the validation set holds both kinds.
-    validation = [pair for both in zip(_multi30k("val"), everyday["validation"], strict=False) for pair in both]
+    validation = [pair for both in zip(captions.validation, everyday["validation"], strict=False) for pair in both]
     held_out = validation + everyday["test"] + _multi30k("test_2016_flickr")
     # Captions count twice: they are few, and they are the only long sentences.
-    return Corpus(without_sources(2 * captions + everyday["train"], held_out), validation)
+    return Corpus(without_sources(2 * captions.train + everyday["train"], held_out), validation)
 
 
 def _short_english_german() -> Corpus:
@@ -41,7 +45,7 @@ def _short_english_german() -> Corpus:
     return Corpus(train, validation)
 
 
-DATASETS: dict[str, Callable[[], Corpus]] = {"en-de": _english_german, "en-de-short": _short_english_german}
+DATASETS: dict[str, Callable[[], Corpus]] = {"en-de": _english_german, "en-de-short": _short_english_german, "multi30k-en-de": _captions,}
 TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
     "multi30k-val": lambda: _multi30k("val"),
     "multi30k-test2016": lambda: _multi30k("test_2016_flickr"),

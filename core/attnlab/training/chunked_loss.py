@@ -1,4 +1,4 @@
-"""A speed trick: `smoothed_loss` of the output projection, a few rows at a time.
+"""A speed trick: the losses of `loss.py` on the output projection, a few rows at a time.
 
 A whole batch's logits outgrow the processor's cache. Here each chunk's are made, used for both the loss and its
 gradient, and dropped.
@@ -14,48 +14,77 @@ CPU_ROWS = 256
 GPU_ROWS = 8192
 
 
+def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
+    if left.dtype == total.dtype:
+        total.addmm_(left, right)
+    else:
+        total += left @ right
+
+
+def _add_disagreement(probabilities: Tensor, difference: Tensor, weight: float) -> Tensor:
+    """Return `weight` × `disagreement`, and add its gradient to the two passes' `probabilities`, in place."""
+    first, second = probabilities
+    gap = first - second
+    pulls = probabilities * difference
+    means = pulls.sum(dim=2, keepdim=True)
+    first.mul_(1 - weight * means[0]).add_(pulls[0].add_(gap), alpha=weight)
+    second.mul_(1 + weight * means[1]).sub_(pulls[1].add_(gap), alpha=weight)
+    return weight * (means[0] - means[1]).sum()
+
+
 class _ChunkedLoss(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, hidden: Tensor, weight: Tensor, expected: Tensor, smoothing: float, dtype: torch.dtype
+        context: Any,
+        hidden: Tensor,
+        weight: Tensor,
+        expected: Tensor,
+        smoothing: float,
+        consistency: float,
+        dtype: torch.dtype,
     ) -> Tensor:
-        rows = CPU_ROWS if hidden.is_cpu else GPU_ROWS
+        passes, tokens, d_model = hidden.shape
+        rows = (CPU_ROWS if hidden.is_cpu else GPU_ROWS) // passes
         # Smoothing's share is linear in the logits, so it needs only the mean row of the weights.
-        mean_row = weight.mean(dim=0)
-        loss = -smoothing * (hidden.sum(dim=0) * mean_row).sum()
-        hidden_gradient = (-smoothing * mean_row).repeat(len(hidden), 1)
-        weight_gradient = (-smoothing / len(weight) * hidden.sum(dim=0)).repeat(len(weight), 1)
+        mean_row, hidden_sum = weight.mean(dim=0), hidden.sum(dim=(0, 1))
+        loss = -smoothing * (hidden_sum * mean_row).sum()
+        weight_gradient = (-smoothing / len(weight) * hidden_sum).repeat(len(weight), 1)
+        hidden_gradients = []
         cast_weight = weight.to(dtype)
-        # Every chunk reuses these: fresh memory of this size costs more than the arithmetic in it.
-        narrow_buffer = weight.new_empty((min(rows, len(hidden)), len(weight)), dtype=dtype)
-        wide_buffer = narrow_buffer.to(weight.dtype)
-        for x, right, x_gradient in zip(
-            hidden.to(dtype).split(rows), expected[:, None].split(rows), hidden_gradient.split(rows), strict=True
-        ):
-            narrow = torch.mm(x, cast_weight.T, out=narrow_buffer[: len(x)])
-            logits = wide_buffer[: len(x)].copy_(narrow)
-            right_logits = logits.gather(1, right)
-            largest = logits.amax(dim=1, keepdim=True)
-            total = logits.sub_(largest).exp_().sum(dim=1, keepdim=True)
-            loss += (largest + total.log() - (1 - smoothing) * right_logits).sum()
-            error = narrow.copy_(logits.div_(total).scatter_add_(1, right, torch.full_like(total, smoothing - 1)))
-            x_gradient += error @ cast_weight
-            weight_gradient += error.T @ x
-        context.save_for_backward(hidden_gradient, weight_gradient)
+        # Every chunk reuses this: fresh memory of this size costs more than the arithmetic in it.
+        buffer = weight.new_empty((passes * min(rows, tokens), len(weight)), dtype=dtype)
+        for chunk, right in zip(hidden.to(dtype).split(rows, dim=1), expected.split(rows), strict=True):
+            x, right = chunk.reshape(-1, d_model), right.repeat(passes)[:, None]
+            logits = torch.mm(x, cast_weight.T, out=buffer[: len(x)]).to(weight.dtype)
+            difference = torch.sub(*logits.chunk(2)) if passes == 2 else None
+            right_logits, largest = logits.gather(1, right), logits.amax(dim=1, keepdim=True)
+            error = torch.softmax(logits, dim=1, out=logits)
+            # The softmax's log-normaliser, from its likeliest token, whose probability cannot underflow.
+            loss += (largest - error.amax(dim=1, keepdim=True).log() - (1 - smoothing) * right_logits).sum()
+            if difference is not None:
+                loss += _add_disagreement(error.view(2, -1, len(weight)), difference, consistency / 2)
+            error = error.scatter_add_(1, right, torch.full_like(largest, smoothing - 1)).to(dtype)
+            hidden_gradients.append((error @ cast_weight).view(passes, -1, d_model))
+            _add_product(weight_gradient, error.T, x)
+        context.save_for_backward(torch.cat(hidden_gradients, dim=1) - smoothing * mean_row, weight_gradient)
         return loss
 
     @staticmethod
     def backward(context: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         hidden_gradient, weight_gradient = context.saved_tensors
-        return hidden_gradient * scale, weight_gradient * scale, None, None, None
+        return hidden_gradient * scale, weight_gradient * scale, None, None, None, None
 
 
 def chunked_loss(
-    hidden: Float[Tensor, "token d_model"],
+    hidden: Float[Tensor, "passes token d_model"],
     weight: Float[Tensor, "vocabulary d_model"],
     expected: Int[Tensor, " token"],
     smoothing: float,
+    consistency: float,
     dtype: torch.dtype,
 ) -> Float[Tensor, ""]:
-    """Equals `smoothed_loss(hidden @ weight.T, expected, smoothing)`, with the products taken in `dtype`."""
-    return _ChunkedLoss.apply(hidden, weight, expected, smoothing, dtype)
+    """The mean `smoothed_loss` of one pass or two, plus `consistency` / 4 × the `disagreement` of two.
+
+    The logits are `hidden @ weight.T`, taken in `dtype`.
+    """
+    return _ChunkedLoss.apply(hidden, weight, expected, smoothing, consistency, dtype) / len(hidden)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from attnlab.config import PAD, RunConfig
+from attnlab.config import EOS, PAD, UNK, RunConfig
 from attnlab.data.batching import Batch, Example, target_tokens
 from attnlab.devices import autocast, compute_dtype
 from attnlab.model.transformer import Transformer
@@ -51,7 +51,7 @@ class Learner:
         tokens = target_tokens(examples)
         loss = torch.zeros((), device=self.device)
         for part in range(min(train.accumulate, len(examples))):
-            share = self._summed_loss(Batch.of(examples[part :: train.accumulate], self.device)) / tokens
+            share = self._summed_loss(Batch.of(examples[part :: train.accumulate], self.device), step) / tokens
             share.backward()
             loss += share.detach()
         norm, query_key_norm = _gradient_norm(self._parameters), _gradient_norm(self._query_key_weights)
@@ -61,9 +61,18 @@ class Learner:
         self.optimizers.step(rate)
         return Update(loss.item(), rate, norm.item(), query_key_norm.item(), tokens)
 
-    def _summed_loss(self, batch: Batch) -> Tensor:
-        with autocast(self.device, self.config.train.precision):
-            hidden = self.model.decode(batch.target, self.model.encode(batch.source))
+    def _summed_loss(self, batch: Batch, step: int) -> Tensor:
+        train = self.config.train
+        passes = 2 if train.consistency and step > train.consistency_after else 1
+        source, target = (_drop_tokens(each.repeat(passes, 1), train.token_dropout) for each in (batch.source, batch.target))
+        with autocast(self.device, train.precision):
+            hidden = self.model.decode(target, self.model.encode(source))
         real = batch.expected != PAD
-        smoothing = self.config.train.label_smoothing
-        return chunked_loss(hidden[real], self.model.embedding.weight, batch.expected[real], smoothing, self._dtype)
+        hidden = hidden.unflatten(0, (passes, -1))[:, real]
+        return chunked_loss(hidden, self.model.embedding.weight, batch.expected[real], train.label_smoothing, train.consistency, self._dtype)
+
+
+def _drop_tokens(tokens: Tensor, share: float) -> Tensor:
+    if not share:
+        return tokens
+    return tokens.masked_fill((torch.rand(tokens.shape, device=tokens.device) < share) & (tokens > EOS), UNK)
