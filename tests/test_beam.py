@@ -4,10 +4,14 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data.batching import pad
 from attnlab.decoding.beam import beam_search
+from attnlab.decoding.packed import Packed, can_pack
+from attnlab.decoding.top import top
 from support import random_model
 
 
@@ -22,9 +26,10 @@ def exhaustive(model, source, longest, alpha):
 
 
 @pytest.mark.parametrize(("seed", "alpha"), list(itertools.product(range(3), [0.0, 0.6, 4.0])))
-def test_a_wide_beam_equals_exhaustive_search(seed, alpha):
+@pytest.mark.parametrize("form", [lambda model: model, Packed], ids=["plain", "packed"])
+def test_a_wide_beam_equals_exhaustive_search(seed, alpha, form):
     model, sources = random_model(seed, vocab_size=7, layers=1), [[4, 5, EOS], [6, EOS]]
-    found = beam_search(model, pad(sources, "cpu"), beam=200, alpha=alpha, extra_tokens=2)
+    found = beam_search(form(model), pad(sources, "cpu"), beam=200, alpha=alpha, extra_tokens=2)
     for source, hypothesis in zip(sources, found, strict=True):
         score, tokens = exhaustive(model, source, len(source) + 1, alpha)
         assert (hypothesis.tokens, hypothesis.score) == (tokens, pytest.approx(score, abs=1e-4))
@@ -38,6 +43,39 @@ def test_beam_one_is_greedy(en_de, text):
         logits[[PAD, UNK, BOS] + [EOS] * (len(tokens) == 1)] = -math.inf
         tokens.append(int(logits.argmax()))
     assert beam_search(en_de.network, source, beam=1)[0].tokens == [each for each in tokens[1:] if each != EOS]
+
+
+@given(
+    st.integers(0, 99),
+    st.sampled_from([{}, {"scoring": "dot"}, {"positions": "none"}, {"d_model": 15, "heads": 3, "d_k": 4, "d_v": 4}]),
+    st.lists(st.lists(st.integers(4, 12), min_size=1, max_size=9), min_size=1, max_size=20),
+    st.integers(1, 16),
+    st.sampled_from([0.6, 2.5]),
+)
+def test_the_packed_search_equals_the_plain_one(seed, changes, sources, beam, alpha):
+    model, source = random_model(seed, **changes), pad([[*each, EOS] for each in sources], "cpu")
+    plain, packed = (beam_search(each, source, beam, alpha, extra_tokens=5) for each in (model, Packed(model)))
+    assert [each.score for each in packed] == pytest.approx([each.score for each in plain], abs=1e-3)
+
+
+def test_the_packed_search_equals_the_plain_one_on_real_and_on_very_long_sentences(en_de):
+    texts = ["Hi.", "We are very tired today.", "A man in a red shirt sleeps. " * 40, "Where is it?"]
+    source = pad([[*en_de.tokenizer.encode(text), EOS] for text in texts], "cpu")
+    assert en_de.translate(texts) == [
+        en_de.tokenizer.decode(each.tokens) for each in beam_search(en_de.network, source)
+    ]
+
+
+@pytest.mark.parametrize("changes", [{"connection": "pre-norm"}, {"decoder_mask": "none"}, {"d_v": 3}])
+def test_only_the_papers_layers_are_packed(changes):
+    assert can_pack(random_model()) and not can_pack(random_model(**changes))
+
+
+@given(st.integers(1, 40), st.integers(5, 3000), st.integers(1, 5))
+def test_top_equals_topk(rows, columns, k):
+    scores = torch.randn(rows, columns, generator=torch.Generator().manual_seed(columns))
+    scores[0, -1] = 9
+    torch.testing.assert_close(tuple(top(scores, k)), tuple(scores.topk(k)), rtol=0, atol=0)
 
 
 class Chain:

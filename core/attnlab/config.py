@@ -105,6 +105,7 @@ class ModelConfig(_Section):
     d_k: int | None = _number(None, least=1)  # None: d_model / heads
     d_v: int | None = _number(None, least=1)
     dropout: float = _real(0.1, below=1)
+    length_penalty: float = _real(0.6, below=10)  # the search's α, which travels with the weights
     # Parts to swap or take out. The first choice is always the paper's.
     scoring: str = _choice("scaled-dot", "dot")
     positions: str = _choice("sinusoidal", "none")
@@ -163,6 +164,7 @@ class TrainConfig(_Section):
     clip: float = _real(0.0)  # 0: no clipping
     seed: int = _number(1, least=0)
     precision: str = _choice("auto", "float32", "bfloat16")
+    compile: bool = False
     threads: int = _number(0, least=0, below=1024)  # 0: PyTorch's choice
     log_every: int = _number(100, least=1)
     validate_every: int = _number(1500, least=1)

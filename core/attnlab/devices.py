@@ -1,5 +1,8 @@
 """Which device runs a model, and in which precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from attnlab.errors import LabError
@@ -32,6 +35,19 @@ def compute_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
     return torch.bfloat16 if precision == "bfloat16" or (precision == "auto" and native) else torch.float32
 
 
-def autocast(device: torch.device, precision: str = "auto") -> torch.autocast:
-    enabled = compute_dtype(device, precision) == torch.bfloat16
+def autocast(device: torch.device, dtype: torch.dtype | None = None) -> torch.autocast:
+    enabled = (dtype or compute_dtype(device)) == torch.bfloat16
     return torch.autocast(device.type if enabled else "cpu", torch.bfloat16, enabled=enabled)
+
+
+@contextmanager
+def naming_exhaustion(message: str) -> Iterator[None]:
+    """Running out of memory, on any device, becomes `message`."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # Only CUDA's allocator has an error class. The CPU's and Apple's say so in words.
+        said = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator", "ALLOC_FAILED"))
+        if said or isinstance(error, MemoryError | torch.OutOfMemoryError):
+            raise LabError(message) from error
+        raise

@@ -3,11 +3,15 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import torch
-from jaxtyping import Int
-from torch import Tensor
+from numpy.typing import NDArray
 
-from attnlab.config import BOS, EOS, PAD, UNK
+from attnlab.config import BOS, EOS, PAD
+from attnlab.decoding.packed import Packed
+from attnlab.decoding.shared_steps import SharedSteps
+from attnlab.decoding.steps import Indices, PlainSteps, Steps
+from attnlab.decoding.top import top
 from attnlab.model.probe import NO_PROBE, Probe
 from attnlab.model.transformer import Tokens, Transformer
 
@@ -20,14 +24,14 @@ class Hypothesis:
     score: float  # log-probability over the length penalty
 
 
-def length_penalty(length: int | Int[Tensor, " sentence"], alpha: float) -> float | Tensor:
+def length_penalty(length: int | Indices, alpha: float) -> float | NDArray[np.floating]:
     """From Wu et al. 2016. `length` counts the closing EOS."""
     return ((5 + length) / 6) ** alpha
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def beam_search(
-    model: Transformer,
+    model: Transformer | Packed,
     source: Tokens,
     beam: int = 4,
     alpha: float = 0.6,
@@ -37,42 +41,66 @@ def beam_search(
     """The best output, of one token or more, for each source. Beam 1 is greedy decoding.
 
     Each step keeps a sentence's `beam` likeliest continuations, and those that end are set aside. Its search
-    goes on until no open hypothesis could still beat the best finished one.
+    goes on until no open hypothesis could still beat the best finished one. A `Packed` model takes no probe.
     """
-    device = source.device
-    state = model.encode(source, probe)
+    steps: Steps = SharedSteps(model, source) if isinstance(model, Packed) else PlainSteps(model, source, probe)
     best = [Hypothesis([], -math.inf)] * len(source)
     # These hold one entry for each sentence that is still open.
-    sentences = torch.arange(len(source), device=device)
-    limits = (source != PAD).sum(dim=1) + extra_tokens
-    best_scores = torch.full((len(source),), -math.inf, device=device)
-    totals = torch.zeros(len(source), 1, device=device)  # [sentence, hypothesis] log-probabilities
-    prefixes = torch.full((len(source), 1, 1), BOS, device=device)  # [sentence, hypothesis, position]
+    sentences = np.arange(len(source))
+    limits = (source != PAD).sum(dim=1).cpu().numpy() + extra_tokens
+    best_scores = np.full(len(source), -np.inf)
+    totals = np.zeros((len(source), 1), np.float32)  # [sentence, hypothesis] log-probabilities
+    prefixes = np.full((len(source), 1, 1), BOS, np.int64)  # [sentence, hypothesis, position]
 
     while len(sentences):
-        count, width, length = prefixes.shape
-        hidden = model.decode(prefixes[:, :, -1].reshape(-1, 1), state, probe)
-        steps = model.logits(hidden, probe).float().log_softmax(dim=-1).view(count, width, -1)
-        steps[:, :, [PAD, UNK, BOS, EOS] if length == 1 else [PAD, UNK, BOS]] = -math.inf
-        steps[limits == length, :, EOS + 1 :] = -math.inf  # at its limit, a sentence can only end
+        length, rows = prefixes.shape[2], np.arange(len(sentences))[:, None]
+        logits = steps.logits(torch.from_numpy(prefixes[:, :, -1]).to(source.device))
+        gains, tokens = _likeliest_tokens(logits, beam, may_end=length > 1, must_end=limits == length)
+        candidates = (totals[:, :, None] + gains).reshape(len(rows), -1)
+        choices = np.argsort(-candidates, axis=1, kind="stable")[:, :beam]
+        totals, parents = candidates[rows, choices], choices // gains.shape[2]
+        tokens = tokens.reshape(len(rows), -1)[rows, choices]
+        prefixes = np.concatenate([prefixes[rows, parents], tokens[:, :, None]], axis=2)
 
-        vocabulary = steps.size(-1)
-        totals, choices = (totals[:, :, None] + steps).flatten(1).topk(min(beam, width * vocabulary))
-        parents = choices // vocabulary + width * torch.arange(count, device=device)[:, None]
-        tokens = choices % vocabulary
-        prefixes = torch.cat([prefixes.flatten(0, 1)[parents], tokens[:, :, None]], dim=2)
-
-        ended = tokens == EOS
-        scores, slots = (totals.masked_fill(~ended, -math.inf) / length_penalty(length, alpha)).max(dim=1)
-        for row in (scores > best_scores).nonzero()[:, 0].tolist():
-            best[int(sentences[row])] = Hypothesis(prefixes[row, slots[row], 1:-1].tolist(), float(scores[row]))
-        best_scores = torch.maximum(best_scores, scores)
-        totals = totals.masked_fill(ended, -math.inf)
+        if (ended := tokens == EOS).any():
+            scores = np.where(ended, totals, -np.inf) / length_penalty(length, alpha)
+            for row in np.flatnonzero(scores.max(axis=1) > best_scores):
+                best_scores[row] = scores[row].max()
+                best[sentences[row]] = Hypothesis(
+                    prefixes[row, scores[row].argmax(), 1:-1].tolist(), float(best_scores[row])
+                )
+            totals[ended] = -np.inf
 
         # A total only falls, so the most that it can score is itself over the largest penalty.
-        still_open = totals.amax(dim=1) / length_penalty(limits, alpha) > best_scores
-        sentences, limits, best_scores, totals, prefixes, parents = (
-            each[still_open] for each in (sentences, limits, best_scores, totals, prefixes, parents)
-        )
-        state.reorder(parents.flatten())
+        still_open = totals.max(axis=1) / length_penalty(limits, alpha) > best_scores
+        if still_open.all():
+            steps.keep(rows[:, 0], parents)
+            continue
+        kept = _closing_gaps(still_open)
+        sentences, limits, best_scores = sentences[kept], limits[kept], best_scores[kept]
+        totals, prefixes = totals[kept], prefixes[kept]
+        if len(kept):
+            steps.keep(kept, parents[kept])
     return best
+
+
+def _likeliest_tokens(
+    logits: torch.Tensor, beam: int, may_end: bool, must_end: NDArray[np.bool_]
+) -> tuple[NDArray[np.float32], Indices]:
+    """Log-probabilities and ids, [sentence, hypothesis, up to `beam`]. `logits` is overwritten."""
+    logits = logits.float()
+    steps = torch.log_softmax(logits, dim=-1, out=logits)
+    steps.narrow(2, 0, EOS if may_end else EOS + 1).fill_(-math.inf)  # PAD, UNK and BOS come before EOS
+    if must_end.any():
+        steps[torch.from_numpy(must_end).to(steps.device), :, EOS + 1 :] = -math.inf
+    gains, tokens = top(steps.flatten(0, 1), min(beam, steps.size(-1)))
+    shape = *steps.shape[:2], -1
+    return gains.cpu().numpy().reshape(shape), tokens.cpu().numpy().reshape(shape)
+
+
+def _closing_gaps(still_open: NDArray[np.bool_]) -> Indices:
+    """The open rows, with the last ones put in the gaps so that the others keep their places."""
+    rows = np.flatnonzero(still_open)
+    kept = np.arange(len(rows))
+    kept[~still_open[: len(rows)]] = rows[rows >= len(rows)]
+    return kept

@@ -11,7 +11,8 @@ from attnlab.data.batching import Batch, cut_batches, pad
 from attnlab.data.text import clean
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.decoding.beam import EXTRA_TOKENS, beam_search
-from attnlab.devices import autocast
+from attnlab.decoding.packed import Packed, can_pack
+from attnlab.devices import autocast, naming_exhaustion
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.probe import Edits, Probe
@@ -30,7 +31,10 @@ class Translator:
         self.name = name
         self.network = network
         self.tokenizer = tokenizer
+        self.length_penalty = network.config.length_penalty
         self._edits = edits
+        # Weights that still learn are packed anew for each search.
+        self._packed = None if network.embedding.weight.requires_grad else self._for_search()
 
     def __repr__(self) -> str:
         return f"Translator({self.name!r}, device={str(self.device)!r})"
@@ -63,16 +67,19 @@ class Translator:
     def search(self, sources: Sequence[list[int]], beam: int, extra_tokens: int = EXTRA_TOKENS) -> list[list[int]]:
         """Ids in, ids out."""
         outputs: list[list[int]] = [[] for _source in sources]
+        model = self._packed or self._for_search()
+        too_much = _("The search is out of memory. Lower --beam, or give --device cpu.")
         order = sorted((index for index, ids in enumerate(sources) if ids), key=lambda index: len(sources[index]))
         for batch in cut_batches(order, [len(ids) + 1 for ids in sources], BATCH_TOKENS // beam):
             source = pad([[*sources[index], EOS] for index in batch], self.device)
-            with autocast(self.device):
-                found = beam_search(
-                    self.network, source, beam, extra_tokens=extra_tokens, probe=Probe(edits=self._edits)
-                )
+            with autocast(self.device), naming_exhaustion(too_much):
+                found = beam_search(model, source, beam, self.length_penalty, extra_tokens, Probe(edits=self._edits))
             for index, hypothesis in zip(batch, found, strict=True):
                 outputs[index] = hypothesis.tokens
         return outputs
+
+    def _for_search(self) -> Transformer | Packed:
+        return Packed(self.network) if can_pack(self.network) and not self._edits else self.network
 
     def trace(
         self,
