@@ -122,4 +122,4 @@ def test_evaluate_scores_outputs_that_never_saw_the_references(en_de, tmp_path):
             cli("evaluate", "--source", tmp_path / "en", "--reference", tmp_path / "de", "--json").stdout
         )
         assert scores["bleu"] == sacrebleu.corpus_bleu(en_de.translate(sources), [order]).score
-        assert {"chrf", "signature"} < set(scores)
+        assert {"chrf", "signature", "bleu_margin", "tokenised_bleu", "tokenised_bleu_margin"} < set(scores)

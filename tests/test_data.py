@@ -4,9 +4,11 @@ import hashlib
 import http.server
 import itertools
 import json
+import os
 import random
 import threading
 from functools import partial
+from pathlib import Path
 
 import pytest
 import sacrebleu
@@ -19,7 +21,8 @@ from attnlab.data.augment import Augmenter
 from attnlab.data.batching import Batch, TrainingBatches, group_by_length
 from attnlab.data.corpus import sentence_key
 from attnlab.data.datasets import TEST_SETS, load_corpus
-from attnlab.data.metrics import score
+from attnlab.data.examples import Examples
+from attnlab.data.metrics import moses_tokens, score
 from attnlab.errors import LabError
 from attnlab.recipes import load_recipe
 from support import ROOT
@@ -45,7 +48,8 @@ def test_the_target_is_shifted_right():
 
 def test_batches_continue_from_any_position_across_epochs(en_de):
     config = load_recipe("en-de").changed({"train.batch_tokens": 40})
-    batches = TrainingBatches(PAIRS * 10, en_de.tokenizer, config)
+    examples = Examples.of(tuple(map(en_de.tokenizer.encode, pair)) for pair in PAIRS * 10)
+    batches = TrainingBatches(lambda: examples, en_de.tokenizer, config)
     whole = list(itertools.islice(batches.starting_at((0, 0)), 20))
     assert whole[-1][1][0] >= 2
     for index in range(15):
@@ -70,6 +74,25 @@ def test_scores_equal_sacrebleus():
     assert scores["bleu"] == sacrebleu.corpus_bleu(outputs, [references]).score < 100
     assert scores["chrf"] == sacrebleu.corpus_chrf(outputs, [references]).score
     assert scores["exact_match"] == 0.5 and "case:mixed" in scores["signature"]
+
+
+def test_the_tokenised_metric_turns_the_raw_references_into_the_published_ones(real_data):
+    published = Path(os.environ["ATTNLAB_DATA"], "multi30k/test_2016_flickr.lc.norm.tok.de").read_text(encoding="utf-8")
+    assert moses_tokens([text for _, text in TEST_SETS["multi30k-test2016"]()], "de") == published.splitlines()
+
+
+def test_the_tokenised_metric_forgives_case_and_curly_quotes():
+    scores = score(["der hund sagt „Hallo“ zu uns."], ['Der Hund sagt "hallo" zu uns.'], "de")
+    assert scores["tokenised_bleu"] == pytest.approx(100) and scores["bleu"] < 30
+
+
+def test_a_margin_is_that_of_a_plain_bootstrap():
+    rng = random.Random(0)
+    references = [" ".join(rng.choices("abcdefgh", k=8)) for _ in range(40)]
+    pairs = [(each[: rng.randrange(7, 16)] + " x", each) for each in references]
+    resampled = (zip(*rng.choices(pairs, k=40), strict=True) for _ in range(200))
+    plain = sorted(sacrebleu.corpus_bleu(outputs, [drawn]).score for outputs, drawn in resampled)
+    assert score(*zip(*pairs, strict=True))["bleu_margin"] == pytest.approx((plain[-6] - plain[5]) / 2, rel=0.2)
 
 
 def test_perfect_chinese_and_perfect_short_outputs_score_as_perfect():

@@ -4,6 +4,7 @@ import statistics
 
 import pytest
 
+from attnlab.config import RunConfig
 from attnlab.errors import LabError
 from attnlab.experiments.races import EXPERIMENTS
 from attnlab.experiments.results import ArmResult, Verdict, recorded_races, scores
@@ -37,9 +38,7 @@ def test_the_first_two_arms_differ_in_one_setting(name):
 def test_a_record_has_todays_settings_and_any_three_of_its_seeds_show_the_gap(name):
     experiment = EXPERIMENTS[name]
     stored = json.loads((ROOT / f"pretrained/experiments/{name}.json").read_text(encoding="utf-8"))
-    assert stored["settings"] == json.loads(
-        json.dumps({arm: each.settings() for arm, each in experiment.configs(1).items()})
-    )
+    assert {arm: RunConfig().changed(each) for arm, each in stored["settings"].items()} == experiment.configs(1)
     races = recorded_races(experiment)
     assert list(races) == [1, 2, 3, 4, 5]
     assert all(Verdict.on(experiment, three).gap >= 0.5 for three in itertools.combinations(races.values(), 3))

@@ -7,7 +7,9 @@ import torch
 import attnlab
 from attnlab.devices import autocast, available_devices, pick_device
 from attnlab.model.attention import fused_attention
+from attnlab.recipes import load_recipe
 from attnlab.runs.metrics import read_rows
+from attnlab.training.learner import Learner
 from support import cli, sets
 
 pytestmark = pytest.mark.parametrize(
@@ -48,3 +50,20 @@ def test_a_run_learns_there_and_resumes_on_the_cpu(device, optimizer, tmp_path):
     assert last["exact_match"] > 0.9
     cli("resume", tmp_path / "run", "--steps", last["step"] + 2, "--device", "cpu")
     assert attnlab.load(tmp_path / "run", "cpu").translate(["1 2 3 4 5 6"]) == ["6 5 4 3 2 1"]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_step_has_the_cpus_loss_and_never_waits_for_a_cuda_card(device, compiled):
+    config, examples = load_recipe("reverse"), [([5, 6, 7], [7, 6, 5]), ([8], [8, 9])] * 8
+    on_cpu = Learner(config, torch.device("cpu"))
+    learner = Learner(config.changed({"train.compile": compiled and device == "cuda"}), torch.device(device))
+    losses = [each.update(each.lesson(examples), 1).loss.item() for each in (learner, on_cpu)]
+    assert losses[0] == pytest.approx(losses[1], rel=0.02)
+    if device == "cuda":
+        lesson = learner.lesson(examples)
+        assert lesson.parts[0].batch.source.is_pinned()
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            learner.update(lesson, 2)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")

@@ -4,16 +4,20 @@ import pytest
 import torch
 from torch.nn import functional
 
-from attnlab.config import PAD
+from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data.batching import Batch
+from attnlab.model.attention import explicit_attention
 from attnlab.model.transformer import Transformer
 from attnlab.recipes import load_recipe
 from attnlab.training.chunked_loss import chunked_loss
 from attnlab.training.learner import Learner
-from attnlab.training.loss import smoothed_loss
+from attnlab.training.loss import disagreement, smoothed_loss
 from attnlab.training.muon import Muon
+from attnlab.training.objective import Objective
 from attnlab.training.pooled_dropout import PooledDropout
+from attnlab.training.prefetch import prefetched
 from attnlab.training.schedules import learning_rate
+from attnlab.training.short_attention import short_attention
 
 CPU = torch.device("cpu")
 EXAMPLES = [([5, 6, 7], [7, 6, 5]), ([8], [8, 9, 4, 4]), ([4, 9], [9]), ([6, 6, 6, 5], [5, 6]), ([7], [7])]
@@ -30,10 +34,82 @@ def test_both_losses_and_their_gradients_equal_pytorchs(smoothing, dtype, tolera
     expected = torch.arange(600) % 30
     oracle = functional.cross_entropy(hidden @ weight.T, expected, label_smoothing=smoothing, reduction="sum")
     torch.testing.assert_close(smoothed_loss(hidden @ weight.T, expected, smoothing), oracle)
-    ours = chunked_loss(hidden, weight, expected, smoothing, dtype)
+    ours = chunked_loss(hidden[None], weight, expected, smoothing, 0.0, dtype)
     assert ours.item() == pytest.approx(oracle.item(), rel=tolerance)
     for mine, theirs in zip(*(torch.autograd.grad(loss / 7, [hidden, weight]) for loss in (ours, oracle)), strict=True):
         assert (mine - theirs).norm() / theirs.norm() < tolerance
+
+
+def assert_same_with_gradients(ours, oracle, inputs):
+    torch.testing.assert_close(ours, oracle, atol=1e-4, rtol=1e-4)
+    direction = randn(*ours.shape, seed=9)
+    gradients = (torch.autograd.grad(each, inputs, direction, retain_graph=True) for each in (ours, oracle))
+    torch.testing.assert_close(*gradients, atol=2e-3, rtol=1e-3)
+
+
+def test_the_loss_of_two_passes_is_r_drops():
+    hidden, weight = randn(2, 300, 8).requires_grad_(), randn(30, 8, seed=1).requires_grad_()
+    expected, (p, q) = torch.arange(300) % 30, (hidden @ weight.T).log_softmax(-1)
+    both_ways = sum(functional.kl_div(*each, reduction="sum", log_target=True) for each in ((p, q), (q, p)))
+    torch.testing.assert_close(disagreement(*(hidden @ weight.T)), both_ways)
+    fit = sum(functional.cross_entropy(each, expected, label_smoothing=0.1, reduction="sum") for each in (p, q))
+    ours = chunked_loss(hidden, weight, expected, 0.1, 5.0, torch.float32)
+    assert_same_with_gradients(ours, (fit + 5 * both_ways / 2) / 2, [hidden, weight])
+
+
+@pytest.mark.parametrize("mask", [torch.ones(5, 7).tril(2).bool()[None, None], randn(40, 1, 1, 7).cumsum(3) > -9])
+def test_short_attention_equals_equation_1(mask):
+    mask = mask & (torch.arange(7) != 3)
+    inputs = [randn(40, *shape, seed=n).requires_grad_() for n, shape in enumerate([(5, 4, 6), (7, 4, 6), (7, 4, 3)])]
+    q, k, v = (each.transpose(1, 2) for each in inputs)
+    ours = short_attention(q, k, v, mask, 0.3)
+    assert "Short" in type(ours.grad_fn).__name__
+    assert_same_with_gradients(ours, explicit_attention(q, k, v, mask, 0.3), inputs)
+
+
+def small(**train):
+    settings = {"model.vocab_size": 10, "model.layers": 1, "model.d_model": 16, "model.d_ff": 16, "model.dropout": 0}
+    return load_recipe("base").changed(settings | {f"train.{key}": value for key, value in train.items()})
+
+
+@pytest.mark.parametrize("passes", [1, 2])
+def test_the_loss_for_the_compiler_is_one_graph_and_equals_the_chunked_one(monkeypatch, passes):
+    compile_ = torch.compile
+    monkeypatch.setattr(torch, "compile", lambda f, **options: compile_(f, backend="eager", fullgraph=True, **options))
+    model, losses = Transformer(small().model), []
+    for compiled in (True, False):
+        torch.manual_seed(0)
+        train = small(compile=compiled, consistency=3.0, token_dropout=0.3).train
+        losses.append(Objective(model, train, CPU)(Batch.of(EXAMPLES, CPU), passes))
+    assert_same_with_gradients(*losses, list(model.parameters()))
+
+
+def test_token_dropout_hides_its_share_of_words_and_the_second_pass_starts_on_time():
+    learner, seen = Learner(small(token_dropout=0.25, consistency=1.0, consistency_after=1, accumulate=1), CPU), []
+    learner.model.embedding.register_forward_pre_hook(lambda _module, inputs: seen.append(inputs[0]))
+    for step in (1, 2):
+        learner.update(learner.lesson([([5] * 9, [6] * 9)] * 100), step)
+    assert [len(each) for each in seen] == [100, 100, 200, 200]
+    source, target = seen[2:]
+    assert (source[:, :-1] == UNK).float().mean().item() == pytest.approx(0.25, abs=0.04)
+    assert (source[:, -1] == EOS).all() and (target[:, 0] == BOS).all() and not torch.equal(*source.chunk(2))
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+def test_a_step_never_reads_a_value_from_its_device(optimizer):
+    """Tensors on the meta device have no values, so whatever would make a GPU wait raises there."""
+    learner = Learner(small(optimizer=optimizer, clip=1.0, consistency=1.0, token_dropout=0.1), torch.device("meta"))
+    update = learner.update(learner.lesson(EXAMPLES), 1)
+    with pytest.raises(RuntimeError, match="meta"):
+        update.loss.item()
+
+
+def test_prefetching_keeps_the_order_and_passes_an_error_on_in_its_turn():
+    items = prefetched(6 // each for each in (1, 2, 0))
+    assert (next(items), next(items)) == (6, 3)
+    with pytest.raises(ZeroDivisionError):
+        next(items)
+    assert list(prefetched(iter(range(50)))) == list(range(50))
 
 
 def test_equation_3():
@@ -77,8 +153,7 @@ def test_pooled_dropout_drops_its_share_keeps_the_mean_and_varies():
 
 @pytest.mark.parametrize("accumulate", [1, 2, 9])
 def test_updates_equal_a_plain_loop_with_the_papers_adam(accumulate):
-    settings = {"model.vocab_size": 10, "model.layers": 1, "model.d_model": 16, "model.d_ff": 16, "model.dropout": 0}
-    config = load_recipe("base").changed({**settings, "train.warmup": 50, "train.accumulate": accumulate})
+    config = small(warmup=50, accumulate=accumulate)
     learner, plain, batch = Learner(config, CPU), Transformer(config.model, seed=1), Batch.of(EXAMPLES, CPU)
     adam = torch.optim.Adam(plain.parameters(), betas=(0.9, 0.98), eps=1e-9)
     for step in range(1, 6):
@@ -89,5 +164,7 @@ def test_updates_equal_a_plain_loop_with_the_papers_adam(accumulate):
         norm = torch.cat([each.grad.flatten() for each in plain.parameters()]).norm().item()
         adam.param_groups[0]["lr"] = rate = 16**-0.5 * step * 50**-1.5
         adam.step()
-        update = learner.update(EXAMPLES, step)
-        assert (update.loss, update.gradient_norm, update.rate) == pytest.approx((loss.item(), norm, rate), rel=1e-3)
+        update = learner.update(learner.lesson(EXAMPLES), step)
+        assert (update.loss.item(), update.gradient_norm.item(), update.rate) == pytest.approx(
+            (loss.item(), norm, rate), rel=1e-3
+        )

@@ -9,7 +9,18 @@ from babel.messages.extract import extract_from_dir
 
 from support import ROOT, SMALL_RUN, environment
 
-NOT_ON_A_GPU_SERVER = ["streamlit", "plotly", "bertviz", "mpld3", "xstatic", "pandas", "platformdirs", "tensorboard"]
+NOT_ON_A_GPU_SERVER = [
+    "streamlit",
+    "plotly",
+    "bertviz",
+    "mpld3",
+    "xstatic",
+    "pandas",
+    "platformdirs",
+    "tensorboard",
+    "sacremoses",
+    "openpyxl",
+]
 
 
 def python(*arguments, **options):
@@ -46,6 +57,8 @@ sys.modules.update(dict.fromkeys({NOT_ON_A_GPU_SERVER}))
 from attnlab.cli.main import app
 assert "torch" not in sys.modules
 app(["train", *{SMALL_RUN}, "--out", "run"], standalone_mode=False)
+open("lines", "w").write("1 2 3")
+app(["evaluate", "--model", "run", "--source", "lines", "--reference", "lines"], standalone_mode=False)
 app(["inspect", "1 2 3", "--model", "run", "--output", "a.npz"], standalone_mode=False)
 """
     python("-c", script, cwd=tmp_path, env=environment())

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from attnlab.config import UNK
-from attnlab.data.corpus import corpus_from_files, hold_out, read_aligned, sentence_key
+from attnlab.config import UNK, DataConfig
+from attnlab.data.aligned import read_aligned
+from attnlab.data.corpus import hold_out, sentence_key
+from attnlab.data.reader import corpus_from_files
 from attnlab.data.text import clean, read_lines
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.errors import LabError
@@ -44,7 +46,7 @@ def test_unequal_files_are_refused_with_both_counts(tmp_path):
 
 def test_a_blank_line_drops_its_own_pair_and_shifts_no_other(tmp_path):
     files = [str(saved(tmp_path / "a", "a\nb\nc\nd\n")), str(saved(tmp_path / "b", "A\n\nC\nD\n"))]
-    corpus = corpus_from_files(files, "utf-8", 1)
+    corpus = corpus_from_files(DataConfig(files=tuple(files)), 1)
     assert sorted(corpus.train + corpus.validation) == [("a", "A"), ("c", "C"), ("d", "D")]
     assert corpus.notes == ("Pairs dropped for an empty side: 1.",)
 

@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from unittest.mock import Mock
 
 import pytest
 import safetensors.torch
@@ -107,6 +108,17 @@ def test_the_papers_recipes_train_on_two_files_and_say_that_the_vocabulary_shran
     size = json.loads((tmp_path / "run/model/config.json").read_text(encoding="utf-8"))["model"]["vocab_size"]
     assert f"{size} pieces in place of 37,000" in result.stderr
     assert result.stdout.strip() == str(tmp_path / "run")
+
+
+@pytest.mark.parametrize(
+    "exhaust",
+    [lambda: torch.empty(2**60, dtype=torch.uint8), lambda: bytearray(2**60), Mock(side_effect=torch.OutOfMemoryError)],
+)
+def test_running_out_of_memory_names_the_setting_to_lower(tmp_path, monkeypatch, exhaust):
+    monkeypatch.setattr(Learner, "update", lambda *_arguments: exhaust())
+    with pytest.raises(LabError, match=r"out of memory. Lower train.batch_tokens"):
+        cli("train", *SMALL_RUN, "--out", tmp_path / "run")
+    assert Run(tmp_path / "run").status().state == "failed"
 
 
 def test_a_resume_refuses_data_that_has_changed(tmp_path, monkeypatch, corpus):

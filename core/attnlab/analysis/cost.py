@@ -15,12 +15,13 @@ def parameter_count(model: ModelConfig) -> int:
     return model.vocab_size * d_model + model.layers * (3 * attention + 2 * feed_forward) + closing_norms
 
 
-def training_bytes(config: RunConfig) -> int:
-    """An estimate of the peak memory of training, without the corpus."""
+def training_bytes(config: RunConfig, ranks: int = 1) -> int:
+    """An estimate of the peak memory of one rank's training, without the corpus."""
     model, train = config.model, config.train
     # Weights, gradients, two moments, and a checkpoint's copy of three of those.
     state = 7 * parameter_count(model)
     attention = 2 * model.heads * (model.key_width + model.value_width) + 3 * model.d_model
     feed_forward = model.d_ff + 3 * model.d_model
     kept_for_backward = model.layers * (3 * attention + 2 * feed_forward)
-    return _PYTORCH_ITSELF + _FLOAT * (state + kept_for_backward * train.batch_tokens // train.accumulate)
+    tokens_at_once = train.batch_tokens * (2 if train.consistency else 1) // max(train.accumulate, ranks)
+    return _PYTORCH_ITSELF + _FLOAT * (state + kept_for_backward * tokens_at_once)

@@ -1,7 +1,9 @@
 """Commands that train."""
 
+import os
 import signal
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,9 +38,11 @@ def train(
     from attnlab.cli.progress import ProgressBar
     from attnlab.training.session import create_run
 
-    run, material = create_run(config, recipe, out, device, ProgressBar(config))
-    with run.owned():
-        _finish(run, device, material)
+    with _leading():
+        run, material = create_run(config, recipe, out, device, ProgressBar(config))
+        with run.owned():
+            state = _train(run, device, material)
+    _report(run, state)
 
 
 def resume(
@@ -50,10 +54,7 @@ def resume(
     """Finish an interrupted or stopped run, and print its folder."""
     from attnlab.training.worker import turn
 
-    if not (folder / SETTINGS_FILE).exists():
-        raise LabError(_("{folder} is not a run folder: it has no run.json.").format(folder=folder))
-    run = Run(folder)
-    with run.owned():
+    with _leading(), (run := _run_in(folder)).owned():
         state = run.status().state
         if state != "starting":  # a stop sent to a worker that is just starting still counts
             run.clear_stop()
@@ -64,13 +65,40 @@ def resume(
             print(run.folder)
             return
         with turn(run) if queue else nullcontext(True) as go_ahead:
-            if go_ahead:
-                _finish(run, device)
-            else:
+            if not go_ahead:
                 run.set_status("stopped")
+                return
+            state = _train(run, device)
+    _report(run, state)
 
 
-def _finish(run: Run, device: str | None, material: "Material | None" = None) -> None:
+def _run_in(folder: Path) -> Run:
+    if not (folder / SETTINGS_FILE).exists():
+        raise LabError(_("{folder} is not a run folder: it has no run.json.").format(folder=folder))
+    return Run(folder)
+
+
+@contextmanager
+def _leading() -> Iterator[None]:
+    """Under torchrun, only rank 0 enters. The others follow it, and exit when it is done."""
+    if int(os.environ.get("WORLD_SIZE", 1)) < 2:
+        yield  # without importing PyTorch, which a queued worker does not need yet
+        return
+
+    from attnlab.training.distributed import joined_team
+    from attnlab.training.follower import follow
+
+    with joined_team() as team:
+        if team.rank == 0:
+            yield
+            team.tell(None)
+            return
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader finishes its step first
+        follow(team)
+    raise typer.Exit
+
+
+def _train(run: Run, device: str | None, material: "Material | None" = None) -> str:
     from attnlab.cli.progress import ProgressBar
     from attnlab.training import session
 
@@ -81,9 +109,12 @@ def _finish(run: Run, device: str | None, material: "Material | None" = None) ->
     earlier_handler = signal.signal(signal.SIGINT, stop_after_this_step)
     try:
         with ProgressBar(run.config) as progress:
-            state = session.train(run, progress, device, material)
+            return session.train(run, progress, device, material)
     finally:
         signal.signal(signal.SIGINT, earlier_handler)
+
+
+def _report(run: Run, state: str) -> None:
     print(run.folder)
     if state == "diverged":
         raise LabError(

@@ -1,5 +1,6 @@
 """Commands that use a trained model."""
 
+import importlib.util
 import json
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from attnlab.cli.options import Beam, Device, Encoding, Model, tell
-from attnlab.data.corpus import read_aligned
+from attnlab.config import ModelConfig
+from attnlab.data.aligned import read_aligned
 from attnlab.data.text import read_lines, stream_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
@@ -91,13 +93,15 @@ def evaluate(
     test_set: Annotated[str | None, typer.Option(help="A named set, such as multi30k-test2016.")] = None,
     model: Model = "en-de",
     beam: Beam = 4,
+    length_penalty: Annotated[float | None, typer.Option(help="The search's α. By default, the model's own.")] = None,
+    language: Annotated[str, typer.Option(help="The references' language code, for tokenised_bleu.")] = "de",
     encoding: Encoding = "utf-8-sig",
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
     device: Device = None,
 ) -> None:
-    """Score a model's translations with cased sacreBLEU and chrF."""
+    """Score a model's translations with cased sacreBLEU, lower-cased tokenised BLEU and chrF."""
     from attnlab.data.datasets import load_test_set
-    from attnlab.data.metrics import score
+    from attnlab.data.metrics import is_chinese, score
     from attnlab.subjects.loading import load_model
 
     if source and reference and not test_set:
@@ -106,11 +110,23 @@ def evaluate(
         pairs = load_test_set(test_set)
     else:
         raise LabError(_("Give --source and --reference, or else --test-set."))
-    outputs = load_model(model, device).translate([text for text, _reference in pairs], beam)
+    if not (language.isascii() and language.isalpha() and len(language) == 2):
+        raise LabError(_("--language takes a two-letter code such as de or fr, not '{text}'.").format(text=language))
+    translator = load_model(model, device)
+    if length_penalty is not None:  # checked as the setting is
+        translator.length_penalty = ModelConfig(length_penalty=length_penalty).length_penalty
+    outputs = translator.translate([text for text, _reference in pairs], beam)
     kept = [index for index, pair in enumerate(pairs) if any(pair)]  # a line blank in both files is no sentence
-    scores = score([outputs[index] for index in kept], [pairs[index][1] for index in kept])
+    references = [pairs[index][1] for index in kept]
+    moses_language = None if is_chinese(references) else language.lower()
+    if moses_language and importlib.util.find_spec("sacremoses") is None:
+        tell(_("tokenised_bleu is left out. It needs: pip install sacremoses"))
+        moses_language = None
+    scores = score([outputs[index] for index in kept], references, moses_language)
     if as_json:
         print(json.dumps(scores))
-    else:
-        for name, value in scores.items():
-            print(f"{name:12} {value:.2f}" if isinstance(value, float) else f"{name:12} {value}")
+        return
+    for name, value in scores.items():
+        if not name.endswith("_margin"):
+            margin = f" ± {scores[f'{name}_margin']:.2f}" if f"{name}_margin" in scores else ""
+            print(f"{name:15} {value:.2f}{margin}" if isinstance(value, float) else f"{name:15} {value}")

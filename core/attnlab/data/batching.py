@@ -1,29 +1,32 @@
 """Section 5.1: batches of sentences of about one length, sized by their tokens."""
 
+import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Self
 
+import numpy as np
 import torch
 from jaxtyping import Int
 from torch import Tensor
 
 from attnlab.config import BOS, EOS, PAD, RunConfig
+from attnlab.data import corpus
 from attnlab.data.augment import Augmenter
-from attnlab.data.corpus import Pair
+from attnlab.data.examples import Example, Examples
 from attnlab.data.tokenizer import Tokenizer
-from attnlab.errors import LabError
-from attnlab.i18n import _
 
-Example = tuple[list[int], list[int]]
-Position = tuple[int, int]  # an epoch, and a batch within it
+Position = tuple[int, int]  # a window of the corpus, counted through all epochs, and a batch within it
+BLOCK_PAIRS = 100  # neighbours that are read from disk together
 
 
 def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Int[Tensor, "batch position"]:
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[PAD] * (width - len(row))] for row in rows], device=device)
+    lengths = np.fromiter(map(len, rows), np.int64)
+    padded = np.full((len(rows), lengths.max()), PAD, np.int64)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return torch.from_numpy(padded).to(device)
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,20 @@ class Batch:
     source: Int[Tensor, "batch source"]
     target: Int[Tensor, "batch target"]  # what the decoder reads: `expected`, shifted right
     expected: Int[Tensor, "batch target"]
+    real: Int[Tensor, " token"]  # where the flattened `expected` is not padding; found here, so a GPU is never asked
 
     @classmethod
     def of(cls, examples: Sequence[Example], device: torch.device) -> Self:
+        expected = pad([[*target, EOS] for _source, target in examples], torch.device("cpu"))
         return cls(
             pad([[*source, EOS] for source, _target in examples], device),
             pad([[BOS, *target] for _source, target in examples], device),
-            pad([[*target, EOS] for _source, target in examples], device),
+            expected.to(device),
+            torch.from_numpy(np.flatnonzero(expected.numpy() != PAD)).to(device),
         )
+
+    def map(self, change: Callable[[Tensor], Tensor]) -> Self:
+        return type(self)(*map(change, (self.source, self.target, self.expected, self.real)))
 
 
 def target_tokens(examples: Iterable[Example]) -> int:
@@ -58,54 +67,62 @@ def cut_batches(order: Iterable[int], lengths: Sequence[int], budget: int) -> li
     return batches
 
 
-def in_batches(examples: Sequence[Example], budget: int) -> list[list[Example]]:
-    lengths = [max(map(len, example)) + 1 for example in examples]
-    return [[examples[index] for index in batch] for batch in cut_batches(range(len(examples)), lengths, budget)]
+def _batches(examples: Examples, order: Sequence[int], budget: int, by_length: bool) -> list[list[int]]:
+    lengths, indices = examples.lengths(), np.array(order, np.int64)
+    if by_length:  # of the target, then of the source
+        indices = indices[np.lexsort(lengths[indices].T)]
+    return cut_batches(indices.tolist(), (lengths.max(axis=1) + 1).tolist(), budget)
 
 
 def group_by_length(examples: Sequence[Example], budget: int) -> list[list[Example]]:
-    return in_batches(sorted(examples, key=lambda example: (len(example[1]), len(example[0]))), budget)
+    batches = _batches(Examples.of(examples), range(len(examples)), budget, by_length=True)
+    return [[examples[index] for index in batch] for batch in batches]
+
+
+def longest_example(config: RunConfig) -> int:
+    return min(config.data.max_tokens, config.train.batch_tokens - 1)
 
 
 class TrainingBatches:
-    """Batches without end. An epoch depends only on the seed and its number, so a run can resume anywhere."""
+    """Batches without end, from one window of the corpus at a time. A small corpus is a single window.
 
-    def __init__(self, pairs: Sequence[Pair], tokenizer: Tokenizer, config: RunConfig) -> None:
+    A window depends only on the seed and its number, so a run can resume anywhere.
+    """
+
+    def __init__(self, examples: Callable[[], Examples], tokenizer: Tokenizer, config: RunConfig) -> None:
+        self._examples = examples
+        self._tokenizer = tokenizer
         self._config = config
-        self.max_tokens = min(config.data.max_tokens, config.train.batch_tokens - 1)
-        encoded = (((tokenizer.encode(pair[0]), tokenizer.encode(pair[1])), pair) for pair in pairs)
-        kept = [(example, pair) for example, pair in encoded if self._fits(example)]
-        if not kept:
-            raise LabError(
-                _("Every pair is longer than {limit} tokens. Raise data.max_tokens or train.batch_tokens.").format(
-                    limit=self.max_tokens
-                )
-            )
-        self._examples = [example for example, _pair in kept]
-        self._pairs = [pair for _example, pair in kept]
-        self._augmenter = Augmenter(self._pairs, tokenizer) if config.data.augment else None
-        self.dropped = len(pairs) - len(kept)
 
     def starting_at(self, position: Position) -> Iterator[tuple[list[Example], Position]]:
         """Each batch, with the position of the one after it."""
-        first_epoch, skip = position
-        for epoch in count(first_epoch):
-            for index, batch in enumerate(self._epoch(epoch)[skip:], skip):
-                yield batch, (epoch, index + 1)
+        first_window, skip = position
+        for window in count(first_window):
+            rng = random.Random(f"{self._config.train.seed}/{window}")
+            examples = self._window(window)
+            if self._config.data.augment:
+                examples = Examples.of(self._varied(examples, rng))
+            order = list(range(len(examples)))
+            rng.shuffle(order)
+            batches = _batches(examples, order, self._config.train.batch_tokens, self._config.data.group_by_length)
+            rng.shuffle(batches)
+            for number, batch in enumerate(batches[skip:], skip + 1):
+                yield [examples[index] for index in batch], (window, number)
             skip = 0
 
-    def _epoch(self, epoch: int) -> list[list[Example]]:
-        rng = random.Random(f"{self._config.train.seed}/{epoch}")
-        examples = list(self._examples)
-        if self._augmenter:
-            for index, pair in enumerate(self._pairs):
-                if self._fits(varied := self._augmenter.encode(pair, rng)):
-                    examples[index] = varied
-        rng.shuffle(examples)
-        cut = group_by_length if self._config.data.group_by_length else in_batches
-        batches = cut(examples, self._config.train.batch_tokens)
-        rng.shuffle(batches)
-        return batches
+    def _window(self, number: int) -> Examples:
+        """Each epoch deals the corpus's blocks out to its windows anew."""
+        everything = self._examples()
+        windows = math.ceil(len(everything) / corpus.PAIRS_IN_MEMORY)
+        epoch, turn = divmod(number, windows)
+        starts = list(range(0, len(everything), BLOCK_PAIRS))
+        random.Random(f"{self._config.train.seed}/{epoch}/blocks").shuffle(starts)
+        return everything.blocks(sorted(starts[turn::windows]), BLOCK_PAIRS)
 
-    def _fits(self, example: Example) -> bool:
-        return max(map(len, example)) <= self.max_tokens
+    def _varied(self, examples: Examples, rng: random.Random) -> Iterator[Example]:
+        decode = self._tokenizer.decode
+        pairs = [(decode(source), decode(target)) for source, target in map(examples.__getitem__, range(len(examples)))]
+        augmenter, limit = Augmenter(pairs, self._tokenizer), longest_example(self._config)
+        for index, pair in enumerate(pairs):
+            varied = augmenter.encode(pair, rng)
+            yield varied if max(map(len, varied)) <= limit else examples[index]

@@ -1,82 +1,103 @@
-"""Sentence pairs: reading aligned files, and holding some out."""
+"""Sentence pairs, and holding some out. A corpus of any size passes through in bounded memory."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import heapq
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
 Pair = tuple[str, str]
+PAIRS_IN_MEMORY = 200_000
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
 class Corpus:
-    train: list[Pair]
+    train: list[Pair]  # all of them, or a random sample of a corpus too large to hold
     validation: list[Pair]
     notes: tuple[str, ...] = ()
+    whole: Iterable[Pair] | None = None  # of such a corpus: every pair, read again each time
+    alphabet: frozenset[str] = frozenset()  # and every character
 
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for source, target in self.train:
-            digest.update(f"{source}\t{target}\n".encode())
-        return digest.hexdigest()
+    def training_pairs(self) -> Iterable[Pair]:
+        return self.train if self.whole is None else without_sources(self.whole, self.validation)
 
-
-def read_aligned(source: Path, target: Path, encoding: str = "utf-8-sig") -> list[Pair]:
-    """Line i of one file with line i of the other. Blank lines stay, except at the end of a file."""
-    sides = [[clean(line) for line in read_lines(path, encoding)] for path in (source, target)]
-    shorter, longer = sorted(sides, key=len)
-    if any(longer[len(shorter) :]):
-        raise LabError(
-            _("{source} has {sources} lines and {target} has {targets}. They must match line by line.").format(
-                source=source, sources=len(sides[0]), target=target, targets=len(sides[1])
-            )
-        )
-    pairs = list(zip(*sides, strict=False))
-    while pairs and not any(pairs[-1]):
-        pairs.pop()
-    if not pairs:
-        raise LabError(_("{source} and {target} hold no sentences.").format(source=source, target=target))
-    return pairs
+    def vocabulary_texts(self) -> list[str]:
+        texts = [side for pair in self.train for side in pair]
+        return texts + sorted(self.alphabet.difference(" ", *texts))
 
 
 def sentence_key(text: str) -> str:
     """Sentences that differ only in case, spacing or punctuation are the same sentence."""
-    return "".join(filter(str.isalnum, text.casefold())) or text
+    return _NOT_ALPHANUMERIC.sub("", text.casefold()) or text
 
 
-def without_sources(pairs: Iterable[Pair], held_out: Iterable[Pair]) -> list[Pair]:
+def without_sources(pairs: Iterable[Pair], held_out: Iterable[Pair]) -> Iterator[Pair]:
     banned = {sentence_key(source) for source, _target in held_out}
-    return [pair for pair in pairs if sentence_key(pair[0]) not in banned]
+    return (pair for pair in pairs if sentence_key(pair[0]) not in banned)
+
+
+def _rank(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest())
+
+
+def lowest_ranked(pairs: Iterable[Pair], count: int) -> list[Pair]:
+    """One pair for each of `count` different sources. A hash chooses, so neither a seed nor the order does."""
+    chosen: dict[int, Pair] = {}
+    highest_first: list[int] = []
+    for pair in pairs:
+        rank = _rank(sentence_key(pair[0]))
+        if rank in chosen:
+            chosen[rank] = min(chosen[rank], pair, key=lambda each: _rank("\t".join(each)))
+        elif len(chosen) < count:
+            chosen[rank] = pair
+            heapq.heappush(highest_first, -rank)
+        elif count and rank < -highest_first[0]:
+            chosen[rank] = pair
+            del chosen[-heapq.heapreplace(highest_first, -rank)]
+    return [chosen[rank] for rank in sorted(chosen)]
 
 
 def hold_out(pairs: Sequence[Pair], count: int) -> tuple[list[Pair], list[Pair]]:
-    """The rest, and `count` pairs whose sources occur nowhere in the rest. A hash chooses, so no seed does."""
-
-    def rank(text: str) -> bytes:
-        return hashlib.sha256(text.encode()).digest()
-
-    keys = [sentence_key(source) for source, _target in pairs]
-    chosen: dict[str, list[Pair]] = {key: [] for key in sorted(set(keys), key=rank)[:count]}
-    rest: list[Pair] = []
-    for key, pair in zip(keys, pairs, strict=True):
-        chosen.get(key, rest).append(pair)
-    return rest, [min(group, key=lambda pair: rank("\t".join(pair))) for group in chosen.values()]
+    """The rest, and `count` pairs whose sources occur nowhere in the rest."""
+    held_out = lowest_ranked(pairs, count)
+    return list(without_sources(pairs, held_out)), held_out
 
 
-def corpus_from_files(files: Sequence[str], encoding: str, validation_pairs: int) -> Corpus:
-    if len(files) != 2:
-        raise LabError(_("Give two aligned text files, one sentence a line: --data SOURCE --data TARGET."))
-    lines = read_aligned(Path(files[0]), Path(files[1]), encoding)
-    pairs = [pair for pair in lines if all(pair)]
-    train, validation = hold_out(pairs, min(validation_pairs, max(1, len(pairs) // 10)))
-    if not train:
-        raise LabError(
-            _("{path} needs at least two different translated sentences, as one is held out.").format(path=files[0])
-        )
-    dropped = len(lines) - len(pairs)
-    note = _("Pairs dropped for an empty side: {count}.").format(count=dropped)
-    return Corpus(train, validation, (note,) if dropped else ())
+class Survey:
+    """What one pass over a corpus finds: its size, its characters, a sample, and the pairs to hold out."""
+
+    def __init__(self, pairs: Iterable[Pair], validation_pairs: int) -> None:
+        self._pairs = pairs
+        self.count = 0
+        self._sample: list[Pair] = []
+        self._alphabet: set[str] = set()
+        self._candidates = lowest_ranked(self._watched(), validation_pairs)
+
+    def corpus(self, name: object, notes: Iterable[str]) -> Corpus:
+        # A tenth of the different sources, however often each repeats.
+        sources = len({sentence_key(source) for source, _target in self._sample})
+        validation = self._candidates[: max(1, sources // 10)]
+        if not (train := list(without_sources(self._sample, validation))):
+            raise LabError(
+                _("{name} needs at least two different translated sentences, as one is held out.").format(name=name)
+            )
+        if self.count <= PAIRS_IN_MEMORY:
+            return Corpus(train, validation, tuple(notes))
+        return Corpus(train, validation, tuple(notes), self._pairs, frozenset(self._alphabet))
+
+    def _watched(self) -> Iterator[Pair]:
+        rng = random.Random(0)
+        for pair in self._pairs:
+            self.count += 1
+            self._alphabet.update(*pair)
+            if self.count <= PAIRS_IN_MEMORY:
+                self._sample.append(pair)
+            elif (place := rng.randrange(self.count)) < PAIRS_IN_MEMORY:  # a reservoir sample
+                self._sample[place] = pair
+            yield pair

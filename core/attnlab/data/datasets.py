@@ -4,8 +4,10 @@ import zipfile
 from collections.abc import Callable
 
 from attnlab.config import RunConfig
-from attnlab.data.corpus import Corpus, Pair, corpus_from_files, hold_out, read_aligned, without_sources
+from attnlab.data.aligned import read_aligned
+from attnlab.data.corpus import Corpus, Pair, hold_out, without_sources
 from attnlab.data.downloads import data_file
+from attnlab.data.reader import corpus_from_files
 from attnlab.data.tasks import TASKS, task_corpus
 from attnlab.data.text import clean, stream_lines
 from attnlab.errors import LabError
@@ -35,7 +37,7 @@ def _english_german() -> Corpus:
     validation = [pair for both in zip(captions.validation, everyday["validation"], strict=False) for pair in both]
     held_out = validation + everyday["test"] + _multi30k("test_2016_flickr")
     # Captions count twice: they are few, and they are the only long sentences.
-    return Corpus(without_sources(2 * captions.train + everyday["train"], held_out), validation)
+    return Corpus(list(without_sources(2 * captions.train + everyday["train"], held_out)), validation)
 
 
 def _short_english_german() -> Corpus:
@@ -45,10 +47,17 @@ def _short_english_german() -> Corpus:
     return Corpus(train, validation)
 
 
-DATASETS: dict[str, Callable[[], Corpus]] = {"en-de": _english_german, "en-de-short": _short_english_german, "multi30k-en-de": _captions,}
+DATASETS: dict[str, Callable[[], Corpus]] = {
+    "en-de": _english_german,
+    "en-de-short": _short_english_german,
+    "multi30k-en-de": _captions,
+}
 TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
     "multi30k-val": lambda: _multi30k("val"),
     "multi30k-test2016": lambda: _multi30k("test_2016_flickr"),
+    "newstest2014": lambda: read_aligned(
+        data_file("newstest2014/newstest2014.eng"), data_file("newstest2014/newstest2014.deu")
+    ),
     "tatoeba-val": lambda: _tatoeba()["validation"],
     "tatoeba-test": lambda: _tatoeba()["test"],
 }
@@ -63,7 +72,7 @@ def _unknown(name: str, choices: list[str]) -> LabError:
 def load_corpus(config: RunConfig) -> Corpus:
     name = config.data.name
     if config.data.files or not name:
-        return corpus_from_files(config.data.files, config.data.encoding, config.train.validation_pairs)
+        return corpus_from_files(config.data, config.train.validation_pairs)
     if name in TASKS:
         return task_corpus(name, config.train.validation_pairs)
     if name not in DATASETS:

@@ -49,5 +49,9 @@ def read_lines(path: Path, encoding: str = "utf-8-sig") -> Iterator[str]:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             yield from stream_lines(stream, path, encoding)
     except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise LabError(_("Cannot read {path}: {cause}.").format(path=path, cause=cause)) from error
+        raise cannot_read(path, error) from error
+
+
+def cannot_read(path: Path, error: Exception) -> LabError:
+    cause = getattr(error, "strerror", None) or error
+    return LabError(_("Cannot read {path}: {cause}.").format(path=path, cause=cause))

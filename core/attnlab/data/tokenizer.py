@@ -47,7 +47,10 @@ class Tokenizer:
         return len(self.pieces)
 
     def encode(self, text: str) -> list[int]:
-        return self._processor.EncodeAsIds(clean(text))
+        return self.encode_cleaned(clean(text))
+
+    def encode_cleaned(self, text: str) -> list[int]:
+        return self._processor.EncodeAsIds(text)
 
     def decode(self, ids: Sequence[int]) -> str:
         return clean(self._processor.DecodeIds(list(ids)))

@@ -1,5 +1,7 @@
 """Section 3.2: attention."""
 
+from collections.abc import Callable
+
 import torch
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
@@ -44,6 +46,7 @@ class MultiHeadAttention(nn.Module):
         super().__init__()
         self.heads = config.heads
         self.scale = {"scaled-dot": config.key_width**-0.5, "dot": 1.0}[config.scoring]
+        self.fused: Callable[..., Heads] = fused_attention  # a trainer may put in a faster equal
         self.w_q = nn.Linear(config.d_model, config.heads * config.key_width)
         self.w_k = nn.Linear(config.d_model, config.heads * config.key_width)
         self.w_v = nn.Linear(config.d_model, config.heads * config.value_width)
@@ -61,7 +64,7 @@ class MultiHeadAttention(nn.Module):
         if probe.active:
             heads = explicit_attention(q, k, v, mask, self.scale, probe)
         else:
-            heads = fused_attention(q, k, v, mask, self.scale)
+            heads = self.fused(q, k, v, mask, self.scale)
         joined = probe("head_output", heads).transpose(1, 2).flatten(2)
         return self.w_o(joined)
 

@@ -1,6 +1,6 @@
 """Keys and values kept between decoding steps. The caller owns them, never the model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 from jaxtyping import Bool, Float, Int
@@ -28,8 +28,8 @@ class KeyValues:
 
 @dataclass
 class LayerCache:
-    own: KeyValues = field(default_factory=KeyValues)
-    source: KeyValues = field(default_factory=KeyValues)
+    own: KeyValues
+    source: KeyValues
 
 
 @dataclass

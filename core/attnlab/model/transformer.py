@@ -8,7 +8,7 @@ from torch.nn import functional
 from attnlab.config import ModelConfig
 from attnlab.model.attention import Vectors
 from attnlab.model.blocks import DecoderLayer, EncoderLayer
-from attnlab.model.cache import DecodeState, LayerCache
+from attnlab.model.cache import DecodeState, KeyValues, LayerCache
 from attnlab.model.connections import closing_norm
 from attnlab.model.masks import DECODER_MASKS, padding_mask
 from attnlab.model.positions import ENCODINGS
@@ -43,7 +43,7 @@ class Transformer(nn.Module):
         x = self._embed(source, 0, probe)
         for index, layer in enumerate(self.encoder):
             x = layer(x, mask, probe.within(layer=index))
-        return DecodeState(self.encoder_norm(x), mask, [LayerCache() for _ in self.decoder])
+        return DecodeState(self.encoder_norm(x), mask, [LayerCache(KeyValues(), KeyValues()) for _ in self.decoder])
 
     def decode(self, target: Tokens, state: DecodeState, probe: Probe = NO_PROBE) -> Vectors:
         """Read the next tokens, all at once in training or one at a time in a search, and advance `state`."""

@@ -4,6 +4,7 @@ A whole batch's logits outgrow the processor's cache. Here each chunk's are made
 gradient, and dropped.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from torch import Tensor
 
 CPU_ROWS = 256
 GPU_ROWS = 8192
+_BIT = math.log(2)
 
 
 def _add_product(total: Tensor, left: Tensor, right: Tensor) -> None:
@@ -55,12 +57,13 @@ class _ChunkedLoss(torch.autograd.Function):
         buffer = weight.new_empty((passes * min(rows, tokens), len(weight)), dtype=dtype)
         for chunk, right in zip(hidden.to(dtype).split(rows, dim=1), expected.split(rows), strict=True):
             x, right = chunk.reshape(-1, d_model), right.repeat(passes)[:, None]
-            logits = torch.mm(x, cast_weight.T, out=buffer[: len(x)]).to(weight.dtype)
-            difference = torch.sub(*logits.chunk(2)) if passes == 2 else None
+            # In bits, since a CPU takes powers of 2 twice as fast as powers of e.
+            logits = torch.mm(x / _BIT, cast_weight.T, out=buffer[: len(x)]).to(weight.dtype)
+            difference = torch.sub(*logits.chunk(2)).mul_(_BIT) if passes == 2 else None
             right_logits, largest = logits.gather(1, right), logits.amax(dim=1, keepdim=True)
-            error = torch.softmax(logits, dim=1, out=logits)
-            # The softmax's log-normaliser, from its likeliest token, whose probability cannot underflow.
-            loss += (largest - error.amax(dim=1, keepdim=True).log() - (1 - smoothing) * right_logits).sum()
+            total = logits.sub_(largest).exp2_().sum(dim=1, keepdim=True)
+            loss += _BIT * (largest + total.log2() - (1 - smoothing) * right_logits).sum()
+            error = logits.mul_(1 / total)
             if difference is not None:
                 loss += _add_disagreement(error.view(2, -1, len(weight)), difference, consistency / 2)
             error = error.scatter_add_(1, right, torch.full_like(largest, smoothing - 1)).to(dtype)

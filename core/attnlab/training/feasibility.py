@@ -13,6 +13,7 @@ from attnlab.analysis.cost import parameter_count, training_bytes
 from attnlab.config import ModelConfig, RunConfig
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.training.distributed import current_team
 from attnlab.training.learner import Learner
 
 _TIMED_LAYERS = 2
@@ -29,7 +30,7 @@ def free_bytes(device: torch.device) -> int:
 def refuse_impossible(config: RunConfig, device: torch.device) -> None:
     if config.train.tensorboard and importlib.util.find_spec("tensorboard") is None:
         raise LabError(_("train.tensorboard needs TensorBoard. Install it with: pip install tensorboard"))
-    needed, free = training_bytes(config), free_bytes(device)
+    needed, free = training_bytes(config, current_team().size), free_bytes(device)
     if needed > free:
         raise LabError(
             _(
@@ -60,6 +61,6 @@ def _step_seconds(model: ModelConfig, tokens: int, optimizer: str, device: torch
     times: list[float] = []
     while len(times) < 2 or (len(times) < 10 and sum(times) < 0.5):
         started = clock()
-        learner.update(examples, step=1)
+        learner.update(learner.lesson(examples), step=1).loss.item()
         times.append(clock() - started)
     return statistics.median_low(times)

@@ -1,28 +1,56 @@
 """One update of the weights."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from attnlab.config import EOS, PAD, UNK, RunConfig
-from attnlab.data.batching import Batch, Example, target_tokens
-from attnlab.devices import autocast, compute_dtype
+from attnlab.config import RunConfig
+from attnlab.data.batching import Batch, Position, target_tokens
+from attnlab.data.examples import Example
+from attnlab.devices import compute_dtype
+from attnlab.i18n import _
 from attnlab.model.transformer import Transformer
-from attnlab.training.chunked_loss import chunked_loss
+from attnlab.training.distributed import current_team
+from attnlab.training.objective import Objective
 from attnlab.training.optimizers import Optimizers
 from attnlab.training.pooled_dropout import pool_dropout
+from attnlab.training.prefetch import prefetched
 from attnlab.training.schedules import learning_rate
+from attnlab.training.short_attention import use_short_attention
+
+
+@dataclass(frozen=True)
+class Part:
+    number: int  # among the parts of all ranks
+    batch: Batch
+    weight: float  # of each token's loss
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One rank's share of a batch, still on the CPU."""
+
+    parts: list[Part]
+    tokens: int  # of the whole batch
 
 
 @dataclass(frozen=True)
 class Update:
-    loss: float  # per target token, with label smoothing
+    """The tensors stay on the device: to read one is to wait for it."""
+
+    loss: Tensor  # per target token, with label smoothing
+    gradient_norm: Tensor  # before clipping
+    query_key_gradient_norm: Tensor
     rate: float
-    gradient_norm: float  # before clipping
-    query_key_gradient_norm: float
     tokens: int
+
+
+def out_of_memory() -> str:
+    return _("The run is out of memory. Lower train.batch_tokens, or raise train.accumulate.")
 
 
 def _gradient_norm(parameters: Sequence[Tensor]) -> Tensor:
@@ -33,46 +61,69 @@ class Learner:
     def __init__(self, config: RunConfig, device: torch.device) -> None:
         self.config = config
         self.device = device
+        self._team = current_team()
         self.model = Transformer(config.model, config.train.seed).to(device)
-        if device.type == "cpu" and config.model.dropout:
-            pool_dropout(self.model, config.model.dropout, config.train.seed)
-        self._dtype = compute_dtype(device, config.train.precision)
+        if device.type == "cpu" and not config.train.compile:
+            use_short_attention(self.model)
+            if config.model.dropout:
+                pool_dropout(self.model, config.model.dropout, config.train.seed)
+        self._objective: nn.Module = Objective(self.model, config.train, device)
         self._parameters = list(self.model.parameters())
         named = self.model.named_parameters()
         self._query_key_weights = [each for name, each in named if name.endswith(("w_q.weight", "w_k.weight"))]
-        self.optimizers = Optimizers(self.model, config.train, self._dtype)
+        self.optimizers = Optimizers(self.model, config.train, compute_dtype(device, config.train.precision))
 
-    def update(self, examples: Sequence[Example], step: int) -> Update:
+    def join_team(self) -> None:
+        """Take on the leader's weights and optimizer, and share gradients from now on."""
+        if self._team.size > 1:
+            self._objective = nn.parallel.DistributedDataParallel(self._objective)
+            self._team.copy_from_leader(self.optimizers.tensors().values())
+
+    def lesson(self, examples: Sequence[Example]) -> Lesson:
+        """The batch is cut into `train.accumulate` parts, rounded up so that every rank gets as many."""
+        rank, size, tokens = self._team.rank, self._team.size, target_tokens(examples)
+        count = math.ceil(self.config.train.accumulate / size) * size
+        shares = [
+            (number, examples[number::count], 1 / tokens) for number in range(rank, min(count, len(examples)), size)
+        ]
+        parts = []
+        # A rank that is left without a sentence must still join in the sum of gradients.
+        for number, share, weight in shares or [(rank, examples[:1], 0.0)]:
+            batch = Batch.of(share, torch.device("cpu"))
+            if self.device.type == "cuda":
+                with torch.cuda.device(self.device):
+                    batch = batch.map(Tensor.pin_memory)
+            parts.append(Part(number, batch, weight))
+        return Lesson(parts, tokens)
+
+    def lessons(self, batches: Iterator[tuple[list[Example], Position]]) -> Iterator[tuple[Lesson, Position]]:
+        lessons = ((self.lesson(examples), position) for examples, position in batches)
+        return prefetched(lessons) if self.device.type == "cuda" else lessons
+
+    def update(self, lesson: Lesson, step: int) -> Update:
         train = self.config.train
-        # Dropout draws from the global generator. Seeding it at each step leaves no random state to save.
-        torch.manual_seed((train.seed * 1_000_003 + step) % 2**32)
         self.model.train()
         self.model.zero_grad()
-        tokens = target_tokens(examples)
         loss = torch.zeros((), device=self.device)
-        for part in range(min(train.accumulate, len(examples))):
-            share = self._summed_loss(Batch.of(examples[part :: train.accumulate], self.device), step) / tokens
-            share.backward()
-            loss += share.detach()
+        for part in lesson.parts:
+            held_back = self._team.size > 1 and part is not lesson.parts[-1]
+            with self._objective.no_sync() if held_back else nullcontext():  # type: ignore[operator]
+                loss += self._backward(part, step)
+        self._team.add_up(loss)
         norm, query_key_norm = _gradient_norm(self._parameters), _gradient_norm(self._query_key_weights)
         if train.clip:
             torch.nn.utils.clip_grads_with_norm_(self._parameters, train.clip, norm)
         rate = learning_rate(step, self.config)
         self.optimizers.step(rate)
-        return Update(loss.item(), rate, norm.item(), query_key_norm.item(), tokens)
+        return Update(loss, norm, query_key_norm, rate, lesson.tokens)
 
-    def _summed_loss(self, batch: Batch, step: int) -> Tensor:
+    def _backward(self, part: Part, step: int) -> Tensor:
         train = self.config.train
+        # Dropout draws from the global generator. Seeding it here leaves no random state to save,
+        # and gives a part the same masks on whichever rank it runs.
+        torch.manual_seed((train.seed * 1_000_003 + step + part.number * 2_654_435_761) % 2**32)
+        batch = part.batch.map(lambda each: each.to(self.device, non_blocking=self.device.type == "cuda"))
         passes = 2 if train.consistency and step > train.consistency_after else 1
-        source, target = (_drop_tokens(each.repeat(passes, 1), train.token_dropout) for each in (batch.source, batch.target))
-        with autocast(self.device, train.precision):
-            hidden = self.model.decode(target, self.model.encode(source))
-        real = batch.expected != PAD
-        hidden = hidden.unflatten(0, (passes, -1))[:, real]
-        return chunked_loss(hidden, self.model.embedding.weight, batch.expected[real], train.label_smoothing, train.consistency, self._dtype)
-
-
-def _drop_tokens(tokens: Tensor, share: float) -> Tensor:
-    if not share:
-        return tokens
-    return tokens.masked_fill((torch.rand(tokens.shape, device=tokens.device) < share) & (tokens > EOS), UNK)
+        loss = self._objective(batch, passes) * part.weight
+        (loss * self._team.size).backward()  # DistributedDataParallel takes the mean of the ranks, and we want the sum
+        return loss.detach()

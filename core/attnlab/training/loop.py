@@ -1,9 +1,7 @@
 """The training loop: update, record, validate and checkpoint until the last step."""
 
-import math
 import time
 from collections.abc import Sequence
-from statistics import fmean
 
 import torch
 
@@ -15,6 +13,8 @@ from attnlab.runs.metrics import Row, append_row
 from attnlab.runs.model_folder import save_model
 from attnlab.runs.run import Run
 from attnlab.subjects.translator import Translator
+from attnlab.training.distributed import current_team
+from attnlab.training.follower import Briefing
 from attnlab.training.learner import Learner, Update
 from attnlab.training.listeners import Listener
 from attnlab.training.material import Material
@@ -28,10 +28,11 @@ class TrainingLoop:
         self._material = material
         self._train = material.config.train
         self._listener = listener
+        self._team = current_team()
         self._learner = Learner(material.config, device)
         translator = Translator(run.folder.name, self._learner.model, material.tokenizer)
-        self._validator = Validator(translator, material.corpus.validation, material.config)
-        self._fingerprint = material.corpus.fingerprint()
+        self._validator = Validator(translator, material.validation, material.config)
+        self._fingerprint = material.fingerprint
         self.step = 0
         self._position: Position = (0, 0)
         self._earlier_seconds = 0.0
@@ -39,24 +40,35 @@ class TrainingLoop:
             self._note(note)
         if checkpoint := self._checkpoints.newest(self._note):
             self._restore(checkpoint)
+        self._team.tell(
+            Briefing(run.config, device.type, material.tokenizer.serialised, self._fingerprint, self._position)
+        )
+        self._learner.join_team()
         self._started = time.perf_counter()
 
     def run(self) -> str:
         """Train until the last step, a stop or a loss that is not finite, and return the state that the run ends in."""
-        batches = self._material.batches.starting_at(self._position)
+        train = self._train
+        lessons = self._learner.lessons(self._material.batches.starting_at(self._position))
         updates: list[Update] = []
         busy = 0.0
-        while self.step < self._train.steps:
+        while self.step < train.steps:
             if self._run.stop_requested():
+                if not _finite(updates):
+                    return "diverged"
                 if self.step:
                     self._checkpoint()
                 return "stopped"
             before = time.perf_counter()
-            examples, self._position = next(batches)
-            self.step += 1
-            updates.append(self._learner.update(examples, self.step))
+            self.step = self._team.tell(self.step + 1)
+            lesson, self._position = next(lessons)
+            updates.append(self._learner.update(lesson, self.step))
+            # A GPU runs ahead unwatched until something is to be written.
+            writing = self.step == 1 or any(
+                map(self._due, (train.log_every, train.validate_every, train.checkpoint_every))
+            )
+            diverged = (writing or self._learner.device.type == "cpu") and not _finite(updates)
             busy += time.perf_counter() - before
-            diverged = not math.isfinite(updates[-1].loss + updates[-1].gradient_norm)
             if diverged or self.step == 1 or self._due(self._train.log_every):
                 self._record("train", _summary(updates, busy))
                 updates, busy = [], 0.0
@@ -116,12 +128,21 @@ class TrainingLoop:
         save_model(self._run.model_folder, self._material.config.model, weights, self._material.tokenizer)
 
 
+def _finite(updates: Sequence[Update]) -> bool:
+    """The last update tells: a weight that is not finite stays so."""
+    return not updates or bool((updates[-1].loss + updates[-1].gradient_norm).isfinite())
+
+
 def _summary(updates: Sequence[Update], seconds: float) -> Row:
     tokens = sum(update.tokens for update in updates)
+    measured = torch.stack(
+        [torch.stack([each.loss * each.tokens, each.gradient_norm, each.query_key_gradient_norm]) for each in updates]
+    )
+    loss, norm, query_key_norm = measured.sum(dim=0).tolist()
     return {
-        "loss": sum(update.loss * update.tokens for update in updates) / tokens,
+        "loss": loss / tokens,
         "learning_rate": updates[-1].rate,
-        "gradient_norm": fmean(update.gradient_norm for update in updates),
-        "query_key_gradient_norm": fmean(update.query_key_gradient_norm for update in updates),
+        "gradient_norm": norm / len(updates),
+        "query_key_gradient_norm": query_key_norm / len(updates),
         "tokens_per_second": round(tokens / seconds, 1),
     }

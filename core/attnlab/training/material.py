@@ -1,47 +1,138 @@
-"""What a run learns from: its corpus, its vocabulary and its batches."""
+"""What a run learns from: its vocabulary, its pairs as tokens, and the pairs that it holds out."""
 
-import random
+import base64
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
+from attnlab import __version__
 from attnlab.config import RunConfig
-from attnlab.data.batching import TrainingBatches
-from attnlab.data.corpus import Corpus
-from attnlab.data.datasets import load_corpus
+from attnlab.data.batching import TrainingBatches, longest_example
+from attnlab.data.corpus import Corpus, Pair
+from attnlab.data.datasets import DATASETS, load_corpus
+from attnlab.data.examples import Example, Examples
+from attnlab.data.text import cannot_read
+from attnlab.data.token_cache import TokenCache
 from attnlab.data.tokenizer import Tokenizer
+from attnlab.errors import LabError
 from attnlab.i18n import _
-
-VOCABULARY_PAIRS = 1_000_000  # enough to learn the pieces from
 
 
 @dataclass(frozen=True)
 class Material:
     config: RunConfig  # with the vocabulary's real size
-    corpus: Corpus
     tokenizer: Tokenizer
     batches: TrainingBatches
+    validation: list[Pair]
+    fingerprint: str  # of the training pairs
     notes: tuple[str, ...]
 
 
-def prepare(config: RunConfig, tokenizer: Tokenizer | None = None) -> Material:
-    corpus = load_corpus(config)
-    notes = list(corpus.notes)
-    if tokenizer is None:
-        pairs = corpus.train
-        if len(pairs) > VOCABULARY_PAIRS:
-            pairs = random.Random(0).sample(pairs, VOCABULARY_PAIRS)
-        texts = [side for pair in pairs for side in pair]
-        tokenizer = Tokenizer.train(texts, config.model.vocab_size, config.data.tokens)
+def prepare(
+    config: RunConfig, tokenizer: Tokenizer | None = None, tell: Callable[[str], None] = lambda _message: None
+) -> Material:
+    """Named data sets, and files too large to hold, go through the token cache. `tokenizer` is a resumed run's."""
+    named = config.data.name in DATASETS and not config.data.files
+    key = _cache_key(config)
+    cache = TokenCache(key)
+    if tokenizer and (facts := cache.facts()) and facts["tokenizer"] != _as_text(tokenizer):
+        cache = TokenCache(f"{key}-{hashlib.sha256(tokenizer.serialised).hexdigest()[:8]}")
+    if (facts := cache.facts()) is None:
+        corpus = load_corpus(config)
+        if not named and corpus.whole is None:
+            encoding = _Encoding(config, corpus, tokenizer)
+            examples = Examples.of(encoding)
+            return _material(config, encoding.facts(), lambda: examples)
+        with cache.building():
+            if (facts := cache.facts()) is None:  # unless another process built it meanwhile
+                tell(_("Tokenising the corpus, once, into {folder}").format(folder=cache.folder))
+                encoding = _Encoding(config, corpus, tokenizer)
+                cache.write(encoding)
+                cache.finish(facts := encoding.facts())
+    return _material(config, facts, cache.examples)
+
+
+def _as_text(tokenizer: Tokenizer) -> str:
+    return base64.b64encode(tokenizer.serialised).decode()
+
+
+def _cache_key(config: RunConfig) -> str:
+    """From the files' bytes and every setting that shapes the tokens."""
+    data = dataclasses.replace(config.data, files=(), augment=False, group_by_length=True)
+    settings = __version__, data, config.model.vocab_size, longest_example(config), config.train.validation_pairs
+    digest = hashlib.sha256(repr(settings).encode())
+    for path in map(Path, config.data.files):
+        try:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise cannot_read(path, error) from error
+    return digest.hexdigest()[:24]
+
+
+class _Encoding:
+    """The training pairs as tokens, to be iterated once. Then `facts` has the rest of a `Material`."""
+
+    def __init__(self, config: RunConfig, corpus: Corpus, tokenizer: Tokenizer | None) -> None:
+        self._corpus = corpus
+        self._tokenizer = tokenizer or Tokenizer.train(
+            corpus.vocabulary_texts(), config.model.vocab_size, config.data.tokens
+        )
+        self._limit = longest_example(config)
+        self._digest = hashlib.sha256()
+        self._kept = self._dropped = 0
+
+    def __iter__(self) -> Iterator[Example]:
+        encode = self._tokenizer.encode_cleaned
+        for source, target in self._corpus.training_pairs():
+            self._digest.update(f"{source}\t{target}\n".encode())
+            example = encode(source), encode(target)
+            if max(map(len, example)) <= self._limit:
+                self._kept += 1
+                yield example
+            else:
+                self._dropped += 1
+        if not self._kept:
+            raise LabError(
+                _("Every pair is longer than {limit} tokens. Raise data.max_tokens or train.batch_tokens.").format(
+                    limit=self._limit
+                )
+            )
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "tokenizer": _as_text(self._tokenizer),
+            "validation": self._corpus.validation,
+            "fingerprint": self._digest.hexdigest(),
+            "notes": self._corpus.notes,
+            "too_long": self._dropped,
+        }
+
+
+def _material(config: RunConfig, facts: dict[str, Any], examples: Callable[[], Examples]) -> Material:
+    tokenizer, notes, limit = (
+        Tokenizer(base64.b64decode(facts["tokenizer"])),
+        [*facts["notes"]],
+        longest_example(config),
+    )
     if len(tokenizer) != config.model.vocab_size:
         notes.append(
             _("The vocabulary has {size:,} pieces in place of {asked:,}, to suit this corpus.").format(
                 size=len(tokenizer), asked=config.model.vocab_size
             )
         )
-    batches = TrainingBatches(corpus.train, tokenizer, config)
-    if batches.dropped:
+    if dropped := facts["too_long"]:
         notes.append(
-            _("Pairs dropped for being longer than {limit} tokens: {count}.").format(
-                limit=batches.max_tokens, count=batches.dropped
-            )
+            _("Pairs dropped for being longer than {limit} tokens: {count}.").format(limit=limit, count=dropped)
         )
-    return Material(config.changed({"model.vocab_size": len(tokenizer)}), corpus, tokenizer, batches, tuple(notes))
+    return Material(
+        config.changed({"model.vocab_size": len(tokenizer)}),
+        tokenizer,
+        TrainingBatches(examples, tokenizer, config),
+        [(source, target) for source, target in facts["validation"]],
+        facts["fingerprint"],
+        tuple(notes),
+    )

@@ -7,18 +7,20 @@ from pathlib import Path
 import torch
 
 from attnlab.config import RunConfig
-from attnlab.devices import pick_device
+from attnlab.devices import naming_exhaustion, pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.runs.model_folder import read_tokenizer
 from attnlab.runs.registry import list_runs, new_id, register, runs_folder
 from attnlab.runs.run import Run, refuse_used_folder
 from attnlab.storage import write_atomically
-from attnlab.training.allocator import keep_freed_memory
+from attnlab.training.distributed import current_team
 from attnlab.training.feasibility import refuse_impossible
+from attnlab.training.learner import out_of_memory
 from attnlab.training.listeners import Listener, TensorBoardListener
 from attnlab.training.loop import TrainingLoop
 from attnlab.training.material import Material, prepare
+from attnlab.training.tuning import tune_process
 from attnlab.training.worker import spawn
 
 
@@ -28,8 +30,8 @@ def create_run(
     """Bad settings or data are refused first, so they leave no folder behind."""
     folder = out or runs_folder() / new_id(recipe)
     refuse_used_folder(folder)
-    refuse_impossible(config, pick_device(device))
-    material = prepare(config)
+    refuse_impossible(config, current_team().device(device))
+    material = prepare(config, tell=listener.note)
     run = Run.create(folder, config, recipe, device)
     try:
         register(run)
@@ -52,29 +54,24 @@ def train(run: Run, listener: Listener, device: str | None = None, material: Mat
     """Return the state that the run ends in. The caller owns the run, and this tunes the whole process for it."""
     try:
         run.set_status("running")
-        state = _train(run, listener, pick_device(device or run.device), material)
-    except (LabError, MemoryError, torch.OutOfMemoryError) as error:
-        message = str(error)
-        if not isinstance(error, LabError):
-            message = _("The run is out of memory. Lower train.batch_tokens, or raise train.accumulate.")
+        with naming_exhaustion(out_of_memory()):
+            state = _train(run, listener, current_team().device(device or run.device), material)
+    except LabError as error:
         with suppress(LabError):  # on a full disk this fails too, and the run shows as interrupted
-            run.set_status("failed", message)
-        raise LabError(message) from error
+            run.set_status("failed", str(error))
+        raise
     run.set_status(state)
     return state
 
 
 def _train(run: Run, listener: Listener, device: torch.device, material: Material | None) -> str:
-    keep_freed_memory()
-    torch.set_flush_denormal(True)
-    if run.config.train.threads:
-        torch.set_num_threads(run.config.train.threads)
     has_tokenizer = run.tokenizer_path.exists()
     if material is None:
         refuse_impossible(run.config, device)
-        material = prepare(run.config, read_tokenizer(run.tokenizer_path) if has_tokenizer else None)
+        material = prepare(run.config, read_tokenizer(run.tokenizer_path) if has_tokenizer else None, listener.note)
     if not has_tokenizer:
         write_atomically(run.tokenizer_path, material.tokenizer.serialised)
+    tune_process(run.config.train.threads)
     with ExitStack() as stack:
         if run.config.train.tensorboard:
             listener = stack.enter_context(TensorBoardListener(run.tensorboard_folder, listener))

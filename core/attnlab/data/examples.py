@@ -1,0 +1,43 @@
+"""Token ids of many pairs in two flat arrays, which lie in memory or are mapped from disk."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Example = tuple[list[int], list[int]]
+
+
+@dataclass(frozen=True)
+class Examples:
+    ids: NDArray[np.int32]  # source, target, source, target…
+    bounds: NDArray[np.int64]  # where each of those starts, and the last ends
+
+    @classmethod
+    def of(cls, examples: Iterable[Example]) -> Self:
+        ids, bounds = array("i"), array("q", [0])
+        for example in examples:
+            for side in example:
+                ids.extend(side)
+                bounds.append(len(ids))
+        return cls(np.asarray(ids, np.int32), np.asarray(bounds, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.bounds) // 2
+
+    def __getitem__(self, index: int) -> Example:
+        start, middle, end = self.bounds[2 * index : 2 * index + 3].tolist()
+        return self.ids[start:middle].tolist(), self.ids[middle:end].tolist()
+
+    def lengths(self) -> NDArray[np.int64]:
+        """[pair, side]"""
+        return np.diff(self.bounds).reshape(-1, 2)
+
+    def blocks(self, starts: Iterable[int], size: int) -> Self:
+        """A copy, in memory, of up to `size` pairs from each of `starts`."""
+        bounds = [self.bounds[2 * start : 2 * (start + size) + 1] for start in starts]
+        ids = np.concatenate([self.ids[each[0] : each[-1]] for each in bounds])
+        return type(self)(ids, np.concatenate([[0], *map(np.diff, bounds)]).cumsum())

@@ -1,0 +1,77 @@
+"""The processes that `torchrun` starts. Rank 0 leads: it alone reads and writes the run folder."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import torch
+from torch import Tensor, distributed
+
+from attnlab.devices import pick_device
+from attnlab.errors import LabError
+from attnlab.i18n import _
+
+PATIENCE = timedelta(hours=2)  # the others wait while the leader tokenises a corpus
+
+
+@dataclass(frozen=True)
+class Team:
+    """By default, one process alone."""
+
+    rank: int = 0
+    size: int = 1
+    local_rank: int = 0
+
+    def device(self, name: str | None) -> torch.device:
+        """In a team, each rank on a machine takes its own card."""
+        device = pick_device(name)
+        if self.size > 1 and device.type == "mps":
+            raise LabError(_("Several ranks cannot share Apple's GPU. Leave out torchrun, or give --device cpu."))
+        if self.size > 1 and device.type == "cuda":
+            device = pick_device(f"cuda:{self.local_rank}")
+        if device.type == "cuda" and device.index is not None:
+            torch.cuda.set_device(device)
+        return device
+
+    def tell(self, message: Any = None) -> Any:
+        """The leader's `message`, on every rank. It travels between CPUs, so it waits for no GPU."""
+        box = [message]
+        if self.size > 1:
+            distributed.broadcast_object_list(box, device=torch.device("cpu"))
+        return box[0]
+
+    def copy_from_leader(self, tensors: Iterable[Tensor]) -> None:
+        for tensor in tensors if self.size > 1 else ():
+            distributed.broadcast(tensor, 0)
+
+    def add_up(self, tensor: Tensor) -> None:
+        if self.size > 1:
+            distributed.all_reduce(tensor)
+
+
+def current_team() -> Team:
+    if not (distributed.is_available() and distributed.is_initialized()):
+        return Team()
+    return Team(distributed.get_rank(), distributed.get_world_size(), int(os.environ.get("LOCAL_RANK", 0)))
+
+
+@contextmanager
+def joined_team() -> Iterator[Team]:
+    """Meet the other ranks, at the address that torchrun put in the environment."""
+    with_cards = torch.cuda.is_available() and distributed.is_nccl_available()
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if with_cards else "gloo", timeout=PATIENCE)
+    team = current_team()
+    try:
+        yield team
+    except RuntimeError as error:
+        if not isinstance(error, distributed.DistError) and "gloo" not in str(error).lower():
+            raise
+        raise LabError(
+            _("Rank {rank} lost touch with another rank. If the run had begun, `attnlab resume` continues it.").format(
+                rank=team.rank
+            )
+        ) from error
+    distributed.destroy_process_group()

@@ -1,0 +1,50 @@
+"""What training minimises, as one module: that is what DistributedDataParallel and the compiler wrap."""
+
+import torch
+from torch import Tensor, nn
+
+from attnlab.config import EOS, UNK, TrainConfig
+from attnlab.data.batching import Batch
+from attnlab.devices import autocast, compute_dtype
+from attnlab.model.transformer import Tokens, Transformer
+from attnlab.training.chunked_loss import chunked_loss
+from attnlab.training.loss import disagreement, smoothed_loss
+
+
+class Objective(nn.Module):
+    def __init__(self, model: Transformer, train: TrainConfig, device: torch.device) -> None:
+        super().__init__()
+        self.model = model
+        self._train = train
+        self._dtype = compute_dtype(device, train.precision)
+        # The compiler fuses the plain loss by itself.
+        self._loss = torch.compile(self._plain_loss, dynamic=True) if train.compile else self._chunked_loss
+
+    def forward(self, batch: Batch, passes: int) -> Tensor:
+        """Summed over the batch's real tokens, and averaged over one pass or two."""
+        source, target = (self._drop_tokens(each.repeat(passes, 1)) for each in (batch.source, batch.target))
+        return self._loss(source, target, batch.real, batch.expected.flatten()[batch.real], passes == 2)
+
+    def _drop_tokens(self, tokens: Tokens) -> Tokens:
+        if not (share := self._train.token_dropout):
+            return tokens
+        return tokens.masked_fill((torch.rand(tokens.shape, device=tokens.device) < share) & (tokens > EOS), UNK)
+
+    def _hidden(self, source: Tokens, target: Tokens, real: Tensor, twice: bool) -> Tensor:
+        with autocast(source.device, self._dtype):
+            hidden = self.model.decode(target, self.model.encode(source))
+        return hidden.reshape(2 if twice else 1, -1, hidden.size(-1)).index_select(1, real)
+
+    def _plain_loss(self, source: Tokens, target: Tokens, real: Tensor, expected: Tensor, twice: bool) -> Tensor:
+        with autocast(source.device, self._dtype):
+            logits = self.model.logits(self._hidden(source, target, real, twice)).float()
+        loss = smoothed_loss(logits[0], expected, self._train.label_smoothing)
+        if twice:
+            loss = (loss + smoothed_loss(logits[1], expected, self._train.label_smoothing)) / 2
+            loss = loss + self._train.consistency / 4 * disagreement(logits[0], logits[1])
+        return loss
+
+    def _chunked_loss(self, source: Tokens, target: Tokens, real: Tensor, expected: Tensor, twice: bool) -> Tensor:
+        hidden, train = self._hidden(source, target, real, twice), self._train
+        weight = self.model.embedding.weight
+        return chunked_loss(hidden, weight, expected, train.label_smoothing, train.consistency, self._dtype)
