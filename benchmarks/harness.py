@@ -1,6 +1,5 @@
-"""What the benchmarks share: the real app in a real browser, and one way to report."""
+"""The real app in a real browser, for the benchmarks that need one."""
 
-import platform
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -9,8 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import psutil
-import torch
 from playwright.sync_api import sync_playwright
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -27,9 +24,3 @@ def open_lab() -> Iterator[tuple[Any, Any]]:
             yield driving.Lab(browser.new_context(viewport={"width": 1280, "height": 720}), server.url), server
         finally:
             driving.stop_app(server)
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    print(f"\n{platform.system()} {platform.machine()}, {psutil.cpu_count()} cores, torch {torch.__version__}\n")
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("| " + " | ".join(row) + " |")

@@ -6,7 +6,8 @@ import time
 import psutil
 import torch
 from bertviz import head_view as stock_head_view
-from harness import open_lab, print_table
+from harness import open_lab
+from report import print_table
 
 import attnlab
 from attnlab.analysis.maps import AttentionMaps

@@ -5,7 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import open_lab, print_table
+from harness import open_lab
+from report import print_table
 
 from attnlab.analysis.progress import Progress
 from attnlab.data.tasks import TASKS

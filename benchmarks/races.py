@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from harness import print_table
+from report import print_table
 
 from attnlab.experiments.races import EXPERIMENTS
 
