@@ -5,6 +5,7 @@ from textwrap import shorten
 import streamlit as st
 
 from attnlab.analysis.masking import FutureChange, Predictions, masked_batch
+from attnlab.analysis.tokens import split_words
 from attnlab.config import MAX_TRACE_TOKENS
 from attnlab.errors import LabError
 from attnlab.figures.masks import forcing_html, future_figure, generation_html, mask_figure, share_text
@@ -91,15 +92,15 @@ def show_forcing(opened: OpenModel, trace: Trace) -> None:
 
 
 def show_future(opened: OpenModel, trace: Trace) -> None:
-    words = trace.target.split()
+    words = split_words(trace.target)
     if len(words) < 2:
         raise LabError(_("The target has no later word to change. Type a longer sentence."))
     with st.sidebar:
-        places = {at: f"{at}: {word}" for at, word in enumerate(words)}
+        places = {at: f"{at}: {word.strip()}" for at, word in enumerate(words)}
         place = menu(_("Change the word"), "word", places, max(1, len(words) - 2))
-        replacement = linked("replacement", "Auto")
+        replacement = linked("replacement", opened.other_word(words), always=True)
         st.text_input(_("Into"), key="replacement")
-    changed = " ".join([*words[:place], replacement, *words[place + 1 :]])
+    changed = "".join([*words[:place], replacement, " " * words[place].endswith(" "), *words[place + 1 :]])
     with computing():
         change = FutureChange.of(opened.translator, trace.source, trace.target, changed, MAX_TRACE_TOKENS)
     st.html(sentences_html([sentence_html(_("Changed target"), changed, against=trace.target)]))

@@ -20,7 +20,6 @@ from attnlab.ui.race_view import show_race
 from attnlab.ui.widgets import choice, linked_tabs, stepper
 
 MOST_TOKENS = 60
-PAIR = "The dog bites the man.", "The man bites the dog."
 
 
 def pick_encoding() -> tuple[int, int, int]:
@@ -68,8 +67,9 @@ def show_in_model() -> None:
         off = choice(
             _("Switch positions off in"), "off", {"encoder": _("The encoder"), "both": _("Both stacks")}, "encoder"
         )
-    sentences = linked("first", PAIR[0]), linked("second", PAIR[1])
-    example = opened.example(PAIR[0]) if sentences == PAIR else None  # glosses fit only their own sentence
+    pair = opened.two_orders()
+    sentences = linked("first", pair[0]), linked("second", pair[1])
+    example = opened.example(pair[0]) if sentences == pair else None  # glosses fit only their own sentence
     for column, key, label in zip(
         st.columns(2), ("first", "second"), (_("First sentence"), _("Second sentence")), strict=True
     ):

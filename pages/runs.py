@@ -17,7 +17,7 @@ from attnlab.ui.chart import chart
 from attnlab.ui.frame import answer, plain
 from attnlab.ui.links import go_to, linked, set_linked
 from attnlab.ui.pickers import forget_model
-from attnlab.ui.run_view import act
+from attnlab.ui.run_view import act, download_model
 from attnlab.ui.widgets import menu
 
 RUNS_A_PAGE = 10
@@ -74,6 +74,8 @@ def manage(run_id: str, progress: Progress) -> None:
         st.download_button(_("Metrics as CSV"), table, f"{run_id}.csv", "text/csv", f"csv {run_id}", on_click="ignore")
         archive = partial(zip_run, run)
         st.download_button(_("Run as ZIP"), archive, f"{run_id}.zip", key=f"zip {run_id}", on_click="ignore")
+        if progress.status.state == "finished":
+            download_model(run, f"model {run_id}")
         hint = _("Stop the run first.") if progress.status.active else None
         ask = partial(set_linked, deleting=run_id, **{f"manage {run_id}": False})
         st.button(_("Delete…"), key=f"ask {run_id}", on_click=ask, disabled=progress.status.active, help=hint)

@@ -1,18 +1,23 @@
 """Watch a small Transformer learn."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from attnlab.analysis.progress import Progress
 from attnlab.config import RunConfig
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.recipes import train_command
+from attnlab.recipes import load_recipe, train_command
+from attnlab.recipes.proposal import RECIPE as CUSTOM
 from attnlab.runs.registry import list_runs, recorded_run
+from attnlab.runs.run import Run
 from attnlab.training.learner import Learner
 from attnlab.training.loss import smoothed_loss
 from attnlab.training.session import start_in_background
+from attnlab.ui.corpus_view import linked_corpus, pick_corpus, show_preview
 from attnlab.ui.frame import formula_and_code, plain
-from attnlab.ui.links import forget, rerun_with, set_linked
+from attnlab.ui.links import forget, linked, rerun_with, set_linked
 from attnlab.ui.run_settings import adopt_settings, cost_of, pick_settings, reset_settings
 from attnlab.ui.run_view import polling, show_run
 from attnlab.ui.run_words import task_names
@@ -34,18 +39,27 @@ def change_task() -> None:
 def start(config: RunConfig, task: str, device: str) -> None:
     """A second click on Start finds the run of the first."""
     same = (run_id for run_id, run in going.items() if (run.config, run.device) == (config, device))
-    run_id = next(same, None) or start_in_background(config, task, device, tasks[task])
+    title = Path(config.data.files[0]).name if config.data.files else tasks[task]
+    run_id = next(same, None) or start_in_background(config, task, device, title)
     forget("step")
     st.session_state["settings_of"] = run_id
     rerun_with(run=run_id)
 
 
+def show_trained(run: Run, recorded: bool) -> None:
+    polling([run], lambda: show_run(Progress.of(run), recorded))
+    st.caption(plain(" ".join([*run.notes(), _("This command reproduces the run above:")])))
+    st.code(train_command(run.recipe, run.config, run.device), language="bash", wrap_lines=True)
+
+
 st.title(_("Can a Transformer learn this while you watch?"), anchor=False)
 
-runs, tasks = list_runs()[0], task_names()
+runs, tasks = list_runs()[0], task_names() | {CUSTOM: _("Your corpus")}
 going = {run_id: run for run_id, run in runs.items() if run.status().active}
 with st.sidebar:
-    names = distinct({RECORDED: _("The recorded run")} | {run_id: run.name for run_id, run in runs.items()})
+    own = linked("task", "reverse", list(tasks)) == CUSTOM
+    names = {RECORDED: _("The corpus") if own else _("The recorded run")}
+    names = distinct(names | {run_id: run.name for run_id, run in runs.items()})
     # A visitor who comes back finds the run that is still going.
     shown = menu(_("Show"), "run", names, next(iter(going), RECORDED), on_change=lambda: forget("step"))
     for run_id in going:
@@ -59,25 +73,29 @@ st.session_state["settings_of"] = shown
 start_row = st.container(horizontal=True, vertical_alignment="center", key="start_row")
 with start_row:
     task = choice(_("Task"), "task", tasks, "reverse", change_task, labelled=False)
-settings_area, refusal_area = st.container(), st.container()
+settings_area, corpus_area, refusal_area = st.container(), st.container(), st.container()
+preview, ready, cost = None, False, ""
 try:
-    with settings_area:
-        config, device = pick_settings(task)
-    cost, refusal = cost_of(config, device), None
+    if task == CUSTOM:
+        with corpus_area:
+            preview = pick_corpus(change_task) if shown == RECORDED else linked_corpus()
+    if preview or task != CUSTOM:
+        with settings_area:
+            config, device = pick_settings(preview.config if preview else load_recipe(task))
+        cost, ready = cost_of(config, device), True
 except LabError as error:
-    cost, refusal = "", error
+    refusal_area.error(plain(str(error)))
 # Not in a callback: that would run before a setting that was typed just before the click is read.
-if start_row.button(_("Start"), type="primary", icon=":material/play_arrow:", disabled=bool(refusal)) and not refusal:
+if start_row.button(_("Start"), type="primary", icon=":material/play_arrow:", disabled=not ready) and ready:
     start(config, task, device)
 start_row.caption(cost)
-if refusal:
-    refusal_area.error(plain(str(refusal)))
 
-run = recorded_run(task) if shown == RECORDED else runs[shown]
-polling([run], lambda: show_run(Progress.of(run), recorded=shown == RECORDED))
-
-st.caption(plain(" ".join([*run.notes(), _("This command reproduces the run above:")])))
-st.code(train_command(run.recipe, run.config, run.device), language="bash", wrap_lines=True)
+if shown != RECORDED:
+    show_trained(runs[shown], recorded=False)
+elif task != CUSTOM:
+    show_trained(recorded_run(task), recorded=True)
+elif preview:
+    show_preview(preview)
 formula_and_code(
     r"\mathcal{L} = -\frac{1}{N}\sum_{t=1}^{N}\Big[(1-\varepsilon)\log p_t(y_t)"
     r" + \frac{\varepsilon}{V}\sum_{v=1}^{V}\log p_t(v)\Big]",

@@ -84,6 +84,7 @@ def test_pictures_are_real_files_with_labels_as_typed(tmp_path):
 
 
 def test_a_character_that_no_font_has_gets_a_note(tmp_path, monkeypatch):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
     monkeypatch.setattr(
         font_manager.fontManager,
         "ttflist",

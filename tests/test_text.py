@@ -48,7 +48,7 @@ def test_a_blank_line_drops_its_own_pair_and_shifts_no_other(tmp_path):
     files = [str(saved(tmp_path / "a", "a\nb\nc\nd\n")), str(saved(tmp_path / "b", "A\n\nC\nD\n"))]
     corpus = corpus_from_files(DataConfig(files=tuple(files)), 1)
     assert sorted(corpus.train + corpus.validation) == [("a", "A"), ("c", "C"), ("d", "D")]
-    assert corpus.notes == ("Pairs dropped for an empty side: 1.",)
+    assert corpus.notes[0] == "Pairs dropped for an empty side: 1 (first at line 2)."
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -81,6 +81,10 @@ def test_the_rarest_characters_round_trip(text, tokens):
     tokenizer = Tokenizer.train(["the cat sat on the mat"] * 3000 + [text], 8000, tokens)
     assert UNK not in tokenizer.encode(text)
     assert tokenizer.decode(tokenizer.encode(text)) == text
+
+
+def test_a_word_of_any_length_does_not_end_the_process():
+    assert not Tokenizer.train(["ab" * 40_000, "c"], 20).unseen("abc")
 
 
 def test_a_vocabulary_grows_to_hold_every_character():

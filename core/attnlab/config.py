@@ -138,6 +138,7 @@ class DataConfig(_Section):
     name: str = ""  # a toy task or a named data set; `files` takes its place
     files: tuple[str, ...] = field(default=(), metadata={"items": str})
     encoding: str = "utf-8-sig"
+    columns: str = ""  # of a table: the source's and the target's, by name or number
     tokens: str = _choice("bpe", "characters")
     max_tokens: int = _number(256, least=1, below=MAX_TRANSLATE_TOKENS + 1)
     augment: bool = False

@@ -1,9 +1,12 @@
 import os
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from attnlab.runs.registry import list_runs
 from driving import Lab, find_browser, start_app, stop_app
+from support import workers
 
 expect.set_options(timeout=30_000)
 
@@ -34,3 +37,14 @@ def lab(browser, server):
     exceptions = opened.page.get_by_test_id("stException").all_inner_texts()
     context.close()
     assert (opened.blocked, opened.errors, exceptions) == ([], [], [])
+
+
+@pytest.fixture(autouse=True)
+def runs(server, monkeypatch, home):
+    """The app's runs, emptied after each test."""
+    monkeypatch.setenv("ATTNLAB_HOME", str(server.home))
+    yield lambda: list(list_runs()[0].values())
+    for worker in workers(server.home):
+        worker.kill()
+        worker.wait()
+    shutil.rmtree(server.home / "runs", ignore_errors=True)

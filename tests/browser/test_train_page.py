@@ -1,24 +1,11 @@
 import shutil
 
-import pytest
 from playwright.sync_api import expect
 
 from attnlab.analysis.progress import Progress
-from attnlab.runs.registry import list_runs
 from attnlab.runs.run import Run
 from driving import Lab, start_app, stop_app
 from support import wait_for, workers
-
-
-@pytest.fixture(autouse=True)
-def runs(server, monkeypatch, home):
-    """The app's runs, emptied after each test."""
-    monkeypatch.setenv("ATTNLAB_HOME", str(server.home))
-    yield lambda: list(list_runs()[0].values())
-    for worker in workers(server.home):
-        worker.kill()
-        worker.wait()
-    shutil.rmtree(server.home / "runs", ignore_errors=True)
 
 
 def header(page):

@@ -2,12 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from attnlab.data.text import WORD_START
 
 START, END = "<s>", "</s>"
-_LETTER = r"[^\W\u2e80-\u9fff]"  # without Chinese and Japanese, which write no spaces between words
+_UNSPACED = r"\u2e80-\u9fff"  # Chinese and Japanese, which write no spaces between words
+_LETTER = rf"[^\W{_UNSPACED}]"
 _INSIDE_WORD = re.compile(rf"(?:{_LETTER}|['’-]){{2}}")
 
 
@@ -36,6 +37,22 @@ def piece_labels(tokens: Sequence[str]) -> list[str]:
     starts = {span.start + (tokens[span.start] == WORD_START) for span in word_spans(tokens)}
     starts |= {index for index, token in enumerate(tokens) if token == WORD_START}
     return ["·" * (index not in starts and token[:1].isalpha()) + _shown(token) for index, token in enumerate(tokens)]
+
+
+def split_words(text: str, known: Iterable[str] = ()) -> list[str]:
+    """Each keeps the space after it. Where a script writes none, a word is one of `known`, or else one character."""
+    unspaced = sorted((word for word in known if re.match(f"[{_UNSPACED}]", word)), key=len, reverse=True)
+    choices = "|".join([*map(re.escape, unspaced), f"[{_UNSPACED}]", rf"[^\s{_UNSPACED}]+"])
+    return re.findall(f"(?:{choices}) ?", text)
+
+
+def swap_two_words(text: str) -> str:
+    """Inner words where there are enough, since the first has a capital and the last a full stop."""
+    words = split_words(text)
+    first, second = (1, -2) if len(words) > 3 else (0, -1)
+    spaces = [" " * word.endswith(" ") for word in words]
+    words[first], words[second] = words[second], words[first]
+    return "".join(word.strip() + space for word, space in zip(words, spaces, strict=True))
 
 
 def differing(tokens: Sequence[str], reference: Sequence[str]) -> list[bool]:

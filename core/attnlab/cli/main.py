@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from attnlab import __version__
-from attnlab.cli import experiments, launching, training, using
+from attnlab.cli import corpora, experiments, launching, training, using
 from attnlab.errors import LabError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -16,6 +16,7 @@ for command in (
     using.translate,
     using.inspect,
     using.evaluate,
+    corpora.corpus,
     training.train,
     training.resume,
     experiments.experiment,

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from attnlab.cli.options import Device, Settings, tell
+from attnlab.cli.options import Columns, Device, Settings, tell
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.recipes import load_recipe, parse_overrides, quoted
+from attnlab.recipes import load_recipe, parse_overrides, proposal, quoted
 from attnlab.runs.run import SETTINGS_FILE, Run
 
 if TYPE_CHECKING:
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="A shipped recipe, such as reverse, en-de or base, or a TOML file.")],
-    data: Annotated[list[Path] | None, typer.Option(help="Twice: the source file, then the target file.")] = None,
+    recipe: Annotated[str, typer.Argument(help="A shipped recipe, such as custom, reverse or base, or a TOML file.")],
+    data: Annotated[
+        list[Path] | None, typer.Option(help="A table of pairs. Or twice: source file, then target file.")
+    ] = None,
+    columns: Columns = None,
     settings: Settings = None,
     out: Annotated[Path | None, typer.Option(help="A new folder. By default, one under ATTNLAB_HOME/runs.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the data files. By default, UTF-8.")] = None,
@@ -29,16 +32,27 @@ def train(
 ) -> None:
     """Train a model, and print its run folder."""
     overrides = parse_overrides(settings or [])
-    if encoding:
-        overrides["data.encoding"] = encoding
-    config = load_recipe(recipe).changed(overrides)
     # Absolute, so that the run resumes from any folder.
-    config = config.changed({"data.files": [str(Path(each).resolve()) for each in data or config.data.files]})
+    files = (
+        data
+        or load_recipe(recipe).changed({key: overrides[key] for key in overrides.keys() & {"data.files"}}).data.files
+    )
+    of_data = {
+        "data.files": [str(Path(each).resolve()) for each in files],
+        "data.encoding": encoding,
+        "data.columns": columns,
+    }
+    overrides |= {key: value for key, value in of_data.items() if value}
 
     from attnlab.cli.progress import ProgressBar
+    from attnlab.training.custom import recipe_with
     from attnlab.training.session import create_run
 
     with _leading():
+        config = recipe_with(recipe, overrides)
+        if recipe == proposal.RECIPE:
+            chosen = (f"{key}={value}" for key, value in config.settings().items() if key in proposal.PROPOSED)
+            tell(_("For this corpus: {settings}").format(settings=" ".join(chosen)))
         run, material = create_run(config, recipe, out, device, ProgressBar(config))
         with run.owned():
             state = _train(run, device, material)

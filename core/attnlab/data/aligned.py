@@ -1,7 +1,7 @@
 """Two text files whose lines are each other's translations."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import islice
 from pathlib import Path
 
 from attnlab.data.corpus import Pair
@@ -10,25 +10,30 @@ from attnlab.errors import LabError
 from attnlab.i18n import _
 
 
+def _measure(path: Path, encoding: str) -> tuple[int, int]:
+    """How many lines it has, and which is the last that holds any text."""
+    count = last = 0
+    for count, line in enumerate(read_lines(path, encoding), 1):
+        if line[:1].isalnum() or clean(line):
+            last = count
+    return count, last
+
+
 def stream_aligned(source: Path, target: Path, encoding: str = "utf-8-sig") -> Iterator[Pair]:
-    """Line i of one file with line i of the other. Blank lines stay, except at the end of a file."""
-    lines = zip_longest(read_lines(source, encoding), read_lines(target, encoding))
-    given = 0
-    for number, (first, second) in enumerate(lines, 1):
-        if not any(pair := (clean(first or ""), clean(second or ""))):
-            continue
-        if first is None or second is None:
-            sources, targets = (sum(1 for _line in read_lines(path, encoding)) for path in (source, target))
-            raise LabError(
-                _("{source} has {sources} lines and {target} has {targets}. They must match line by line.").format(
-                    source=source, sources=sources, target=target, targets=targets
-                )
+    """Line i of one file with line i of the other. Blank lines stay, except at the end of a file.
+
+    Both are checked through before the first pair is given.
+    """
+    (sources, last_source), (targets, last_target) = _measure(source, encoding), _measure(target, encoding)
+    if (length := max(last_source, last_target)) > min(sources, targets):
+        raise LabError(
+            _("{source} has {sources} lines and {target} has {targets}. They must match line by line.").format(
+                source=source, sources=sources, target=target, targets=targets
             )
-        yield from [("", "")] * (number - given - 1)
-        yield pair
-        given = number
-    if not given:
+        )
+    if not length:
         raise LabError(_("{source} and {target} hold no sentences.").format(source=source, target=target))
+    return islice(zip(*(map(clean, read_lines(path, encoding)) for path in (source, target)), strict=False), length)
 
 
 def read_aligned(source: Path, target: Path, encoding: str = "utf-8-sig") -> list[Pair]:

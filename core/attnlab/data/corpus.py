@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.recipes.proposal import TOO_FEW_PAIRS
 
 Pair = tuple[str, str]
 PAIRS_IN_MEMORY = 200_000
@@ -76,26 +77,39 @@ class Survey:
         self._pairs = pairs
         self.count = 0
         self._sample: list[Pair] = []
-        self._alphabet: set[str] = set()
+        self.alphabet: set[str] = set()
         self._candidates = lowest_ranked(self._watched(), validation_pairs)
+        self.different_sources = len({sentence_key(source) for source, _target in self._sample})  # in the sample
 
-    def corpus(self, name: object, notes: Iterable[str]) -> Corpus:
-        # A tenth of the different sources, however often each repeats.
-        sources = len({sentence_key(source) for source, _target in self._sample})
-        validation = self._candidates[: max(1, sources // 10)]
+    def bytes_a_side(self) -> int:
+        """Of the longer side of each pair, in UTF-8."""
+        sampled = sum(max(len(source.encode()), len(target.encode())) for source, target in self._sample)
+        return sampled * self.count // len(self._sample)
+
+    def warning(self) -> str:
+        if self.different_sources >= TOO_FEW_PAIRS:
+            return ""
+        return _(
+            "{count:,} different sentences are too few to learn a language from. The model will memorise them and "
+            "mistranslate new ones. Aim for {enough:,} at the very least."
+        ).format(count=self.different_sources, enough=TOO_FEW_PAIRS)
+
+    def corpus(self, name: object, notes: Iterable[str] = ()) -> Corpus:
+        validation = self._candidates[: max(1, self.different_sources // 10)]
         if not (train := list(without_sources(self._sample, validation))):
             raise LabError(
                 _("{name} needs at least two different translated sentences, as one is held out.").format(name=name)
             )
+        notes = tuple(filter(None, [*notes, self.warning()]))
         if self.count <= PAIRS_IN_MEMORY:
-            return Corpus(train, validation, tuple(notes))
-        return Corpus(train, validation, tuple(notes), self._pairs, frozenset(self._alphabet))
+            return Corpus(train, validation, notes)
+        return Corpus(train, validation, notes, self._pairs, frozenset(self.alphabet))
 
     def _watched(self) -> Iterator[Pair]:
         rng = random.Random(0)
         for pair in self._pairs:
             self.count += 1
-            self._alphabet.update(*pair)
+            self.alphabet.update(*pair)
             if self.count <= PAIRS_IN_MEMORY:
                 self._sample.append(pair)
             elif (place := rng.randrange(self.count)) < PAIRS_IN_MEMORY:  # a reservoir sample

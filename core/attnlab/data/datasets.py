@@ -3,11 +3,11 @@
 import zipfile
 from collections.abc import Callable
 
-from attnlab.config import RunConfig
+from attnlab.config import DataConfig, RunConfig
 from attnlab.data.aligned import read_aligned
 from attnlab.data.corpus import Corpus, Pair, hold_out, without_sources
 from attnlab.data.downloads import data_file
-from attnlab.data.reader import corpus_from_files
+from attnlab.data.reader import PairReader, corpus_from_files
 from attnlab.data.tasks import TASKS, task_corpus
 from attnlab.data.text import clean, stream_lines
 from attnlab.errors import LabError
@@ -24,6 +24,18 @@ def _tatoeba() -> dict[str, list[Pair]]:
         rows = [line.split("\t") for line in stream_lines(stream, "deu.txt")]
     train, held_out = hold_out([(clean(english), clean(german)) for english, german in rows], 2000)
     return {"train": train, "test": held_out[:1000], "validation": held_out[1000:]}
+
+
+def _tatoeba_chinese() -> dict[str, list[Pair]]:
+    """Read as a user's file would be."""
+    pairs = list(PairReader(DataConfig(files=(str(data_file("tatoeba-cmn/cmn.txt")),))))
+    train, held_out = hold_out(pairs, 1500)
+    return {"train": train, "test": held_out[:1000], "validation": held_out[1000:]}
+
+
+def _english_chinese() -> Corpus:
+    splits = _tatoeba_chinese()
+    return Corpus(splits["train"], splits["validation"])
 
 
 def _captions() -> Corpus:
@@ -50,6 +62,7 @@ def _short_english_german() -> Corpus:
 DATASETS: dict[str, Callable[[], Corpus]] = {
     "en-de": _english_german,
     "en-de-short": _short_english_german,
+    "en-zh": _english_chinese,
     "multi30k-en-de": _captions,
 }
 TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
@@ -60,6 +73,8 @@ TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
     ),
     "tatoeba-val": lambda: _tatoeba()["validation"],
     "tatoeba-test": lambda: _tatoeba()["test"],
+    "tatoeba-zh-val": lambda: _tatoeba_chinese()["validation"],
+    "tatoeba-zh-test": lambda: _tatoeba_chinese()["test"],
 }
 
 

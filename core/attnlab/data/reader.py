@@ -1,32 +1,118 @@
-"""The one reader of a user's corpus."""
+"""The one reader of a user's corpus: two aligned files, or one table."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from attnlab.config import DataConfig
 from attnlab.data.aligned import stream_aligned
 from attnlab.data.corpus import Corpus, Pair, Survey
+from attnlab.data.delimited import SAMPLE_ROWS, Row
+from attnlab.data.layout import Layout, choose_columns, find_layout
+from attnlab.data.tables import WORKBOOKS, Table, open_table
+from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
 
 class PairReader:
-    """Each iteration streams the files anew. After one, `notes` says what it left out."""
+    """Each iteration streams the files anew. After one, `names` and `notes` say what it read and what it left out."""
 
     def __init__(self, data: DataConfig) -> None:
-        if len(data.files) != 2:
-            raise LabError(_("Give two aligned text files, one sentence a line: --data SOURCE --data TARGET."))
-        self._data = data
-        self.notes: list[str] = []
+        if not 1 <= len(data.files) <= 2:
+            raise LabError(
+                _("Give one table of pairs with --data FILE, or two aligned files: --data SOURCE --data TARGET.")
+            )
+        self._paths = [Path(each) for each in data.files]
+        self._encoding = data.encoding
+        self._wanted = [clean(name) for name in data.columns.replace("，", ",").split(",")] if data.columns else []
+        if self._wanted and (len(self._wanted) != 2 or not all(self._wanted)):
+            raise LabError(_("--columns takes two names or numbers, such as english,german or 2,1."))
+        for path in self._paths:
+            if path.exists() and not (path.is_file() or path.is_dir()):
+                raise LabError(
+                    _("{path} is a pipe, and a corpus is read more than once. Save it as a file.").format(path=path)
+                )
+        self.names = "", ""
+        self._remarks: list[str] = []
+        self._dropped: Counter[str] = Counter()
+        self._first_dropped: dict[str, int] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        drops = (
+            _("{reason}: {count:,} (first at line {line:,}).").format(
+                reason=reason, count=count, line=self._first_dropped[reason]
+            )
+            for reason, count in self._dropped.items()
+        )
+        return [*self._remarks, *drops]
+
+    def layout(self) -> Layout:
+        """Of a table, for choosing its columns."""
+        return self._open()[0]
 
     def __iter__(self) -> Iterator[Pair]:
-        dropped = 0
-        for pair in stream_aligned(Path(self._data.files[0]), Path(self._data.files[1]), self._data.encoding):
+        self._remarks, self._dropped, self._first_dropped = [], Counter(), {}
+        given = False
+        for number, pair in self._aligned() if len(self._paths) == 2 else self._tabled():
             if all(pair):
+                given = True
                 yield pair
             else:
-                dropped += 1
-        self.notes = [_("Pairs dropped for an empty side: {count}.").format(count=dropped)] if dropped else []
+                self._drop(_("Pairs dropped for an empty side"), number)
+        if not given:
+            raise self._no_pairs()
+
+    def _no_pairs(self) -> LabError:
+        names = " + ".join(map(str, self._paths))
+        return LabError(" ".join([_("There are no sentence pairs in {names}.").format(names=names), *self.notes]))
+
+    def _drop(self, reason: str, line: int) -> None:
+        self._dropped[reason] += 1
+        self._first_dropped.setdefault(reason, line)
+
+    def _aligned(self) -> Iterator[tuple[int, Pair]]:
+        if self._wanted not in ([], ["1", "2"], ["2", "1"]):
+            raise LabError(_("Two aligned files have no column names. Leave out --columns, or swap them with 2,1."))
+        if any(path.suffix.lower() in WORKBOOKS for path in self._paths) or all(map(self._has_tabs, self._paths)):
+            raise LabError(_("Two files must be plain text, one sentence a line. Give a table of pairs on its own."))
+        source, target = self._paths[:: -1 if self._wanted == ["2", "1"] else 1]
+        self.names = source.name, target.name
+        numbered = enumerate(stream_aligned(source, target, self._encoding), 1)
+        return ((number, pair) for number, pair in numbered if any(pair))
+
+    def _has_tabs(self, path: Path) -> bool:
+        lines = [line.strip() for line in islice(read_lines(path, self._encoding), 20) if line.strip()]
+        return len(lines) > 1 and all("\t" in line for line in lines)
+
+    def _open(self) -> tuple[Layout, Table, Iterator[Row]]:
+        """The layout, and the rows below the header that are not empty."""
+        table = open_table(self._paths[0], self._encoding, self._remarks.append)
+        cleaned = ((number, [clean(cell) for cell in cells]) for number, cells in table.rows)
+        rows = (row for row in cleaned if any(row[1]))
+        sample = list(islice(rows, SAMPLE_ROWS))
+        layout = find_layout([cells for _number, cells in sample], table.keyed, self._wanted)
+        if not layout.columns:
+            raise self._no_pairs()
+        return layout, table, chain(sample[layout.titles + bool(layout.header) :], rows)
+
+    def _tabled(self) -> Iterator[tuple[int, Pair]]:
+        layout, table, rows = self._open()
+        source, target = choose_columns(layout, self._wanted, self._paths[0])
+        self.names = source.name, target.name
+        if layout.titles:
+            self._remarks.append(_("Rows skipped above the table: {count}.").format(count=layout.titles))
+        width = max(layout.width, source.index + 1, target.index + 1)
+        for number, cells in rows:
+            if cells == layout.header:  # of a second file that was pasted below
+                self._drop(_("Repeated headers skipped"), number)
+            elif table.separated and any(cells[width:]):
+                self._drop(_("Rows dropped for too many cells, as when a sentence holds an unquoted separator"), number)
+            else:
+                cells += [""] * (width - len(cells))
+                yield number, (cells[source.index], cells[target.index])
 
 
 def corpus_from_files(data: DataConfig, validation_pairs: int) -> Corpus:

@@ -10,6 +10,7 @@ from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data.text import WORD_START, clean
 
 SPECIAL_TOKENS = 4
+_LONGEST = 10_000  # characters; SentencePiece aborts the whole process at a word of 65,536
 
 
 class Tokenizer:
@@ -25,7 +26,7 @@ class Tokenizer:
         alphabet = {WORD_START}.union(*texts) - {" "}
         model = io.BytesIO()  # in memory, as a path would be stored in the model
         sentencepiece.SentencePieceTrainer.Train(
-            sentence_iterator=iter(texts),
+            sentence_iterator=(text[at : at + _LONGEST] for text in texts for at in range(0, len(text), _LONGEST)),
             model_writer=model,
             model_type="char" if tokens == "characters" else "bpe",
             add_dummy_prefix=tokens != "characters",

@@ -57,10 +57,20 @@ def export(trace: Trace, extension: str, view: View) -> Export:
     if extension == "csv":
         return Export(_csv(all_maps, view.head))
     if extension == "html":
-        return Export(_html(trace, all_maps[::-1], view.head))
+        return Export(_html(trace, all_maps[::-1], view.head), font_notes(trace))
     from attnlab.figures.pictures import picture  # Matplotlib takes a second to import
 
     return Export(*picture(all_maps[-1], view.head, extension))
+
+
+def font_notes(trace: Trace) -> list[str]:
+    """What a picture of `trace` would warn of."""
+    text = trace.source + trace.target
+    if max(text, default="") < "\u0250":  # Matplotlib brings a Latin font, and takes a second to import
+        return []
+    from attnlab.figures.pictures import fonts_for
+
+    return fonts_for(text)[1]
 
 
 def _as_text(label: str) -> str:

@@ -25,13 +25,31 @@ _one_figure_at_a_time = threading.Lock()  # Matplotlib is not thread-safe
 
 def picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
     """One head or all of them, and notes for the user."""
+    families, notes = fonts_for("".join([*maps.queries, *maps.keys, *style.axis_titles(maps.kind)]))
     with _one_figure_at_a_time, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, in the note
-        families, missing = _fonts("".join([*maps.queries, *maps.keys, *style.axis_titles(maps.kind)]))
         content = io.BytesIO()
         _figure(maps, chosen, {"fontfamily": families, "parse_math": False}).savefig(content, format=extension, dpi=150)
+    return content.getvalue(), notes
+
+
+def fonts_for(text: str) -> tuple[list[str], list[str]]:
+    """Font families, and a note if they lack some character."""
+    with _one_figure_at_a_time:
+        families, missing = _fonts(text)
+        if missing and _add_new_fonts():
+            families, missing = _fonts(text)
     note = _("No installed font has {characters}, so boxes stand in the picture. For Chinese, install Noto Sans CJK.")
-    return content.getvalue(), [note.format(characters=" ".join(sorted(missing)[:20]))] if missing else []
+    return families, [note.format(characters=" ".join(sorted(missing)[:20]))] if missing else []
+
+
+def _add_new_fonts() -> bool:
+    """Matplotlib lists the system's fonts once and for all, so it would miss the one that the note asks for."""
+    new = set(font_manager.findSystemFonts()) - {font.fname for font in font_manager.fontManager.ttflist}
+    for path in new:
+        with suppress(OSError, RuntimeError, ValueError):
+            font_manager.fontManager.addfont(path)
+    return bool(new)
 
 
 def _figure(maps: AttentionMaps, chosen: tuple[int, Head] | None, text: dict[str, Any]) -> Figure:

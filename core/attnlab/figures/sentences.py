@@ -4,7 +4,7 @@ import string
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from attnlab.analysis.tokens import differing
+from attnlab.analysis.tokens import differing, split_words
 from attnlab.figures.style import ACCENT
 
 CSS = f"""<style>
@@ -20,7 +20,7 @@ mark.differs {{background:{ACCENT}40; color:inherit; border-bottom:3px solid {AC
 
 
 def _bare(word: str) -> str:
-    return word.strip(string.punctuation + "„“")
+    return word.strip(string.punctuation + "„“ ")
 
 
 def marked(text: str, differs: bool) -> str:
@@ -31,16 +31,15 @@ def sentence_html(
     caption: str, text: str, glosses: Mapping[str, str] | None = None, against: str | None = None, minor: bool = False
 ) -> str:
     """A gloss stands under each word that has one. Words that `against` lacks are marked."""
-    words = text.split()
-    marks = differing(
-        *([_bare(word) or word for word in each.split()] for each in (text, text if against is None else against))
-    )
+    words, others = (split_words(each, glosses or ()) for each in (text, text if against is None else against))
+    marks = differing(*([_bare(word) or word.strip() for word in each] for each in (words, others)))
     parts = []
     for word, differs in zip(words, marks, strict=True):
         gloss = (glosses or {}).get(_bare(word).lower())
-        shown = marked(word, differs)
+        shown = marked(word.strip(), differs)
         parts.append(f'<span class="word"><span>{shown}</span><i>{escape(gloss)}</i></span>' if gloss else shown)
-    return f'<div class="sentence{" minor" * minor}"><small>{escape(caption)}</small><div>{" ".join(parts)}</div></div>'
+        parts.append(" " * word.endswith(" "))
+    return f'<div class="sentence{" minor" * minor}"><small>{escape(caption)}</small><div>{"".join(parts)}</div></div>'
 
 
 def sentences_html(sentences: Sequence[str]) -> str:

@@ -67,6 +67,15 @@ def delete_run(run_id: str, run: Run) -> None:
         run.folder.rmdir()
 
 
+def zip_model(run: Run) -> bytes:
+    """A finished run's model folder, under the run's id."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
+        for path in sorted(run.model_folder.glob("[!.]*")):
+            archive.write(path, f"{run.folder.name}/{path.name}")
+    return content.getvalue()
+
+
 def zip_run(run: Run) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:

@@ -1,11 +1,12 @@
 """The example sentences that a model folder brings, in examples.json."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from attnlab.runs.metrics import read_rows
 from attnlab.runs.run import SNAPSHOTS_FILE
-from attnlab.storage import damaged, read_versioned
+from attnlab.storage import damaged, read_versioned, write_json
 
 FORMAT, VERSION = "attnlab-examples", 1
 
@@ -15,6 +16,12 @@ class Example:
     source: str
     reference: str
     glosses: dict[str, str] = field(default_factory=dict)  # a word of the output, in lower case, to its meaning
+
+
+def write_examples(folder: Path, examples: Iterable[Example]) -> None:
+    write_json(
+        folder / "examples.json", {"format": FORMAT, "version": VERSION, "examples": list(map(asdict, examples))}
+    )
 
 
 def read_examples(folder: Path) -> list[Example]:

@@ -12,6 +12,7 @@ from attnlab.runs.checkpoints import Checkpoint, Checkpoints, copy_into
 from attnlab.runs.metrics import Row, append_row
 from attnlab.runs.model_folder import save_model
 from attnlab.runs.run import Run
+from attnlab.subjects.examples import read_examples, write_examples
 from attnlab.subjects.translator import Translator
 from attnlab.training.distributed import current_team
 from attnlab.training.follower import Briefing
@@ -125,6 +126,7 @@ class TrainingLoop:
     def _save_model(self) -> None:
         earlier = self._earlier_checkpoints(self._train.average - 1)
         weights = self._checkpoints.average(self._learner.model.state_dict(), earlier, self._note)
+        write_examples(self._run.model_folder, read_examples(self._run.folder))
         save_model(self._run.model_folder, self._material.config.model, weights, self._material.tokenizer)
 
 

@@ -45,7 +45,7 @@ def start_in_background(config: RunConfig, recipe: str, device: str | None, titl
     refuse_impossible(config, pick_device(device))
     run = Run.create(runs_folder() / new_id(recipe), config, recipe, device, lane)
     taken = {each.name for each in list_runs()[0].values()}
-    run.rename(next(name for number in count(1) if (name := f"{title} {number}") not in taken))
+    run.rename(next(name for number in count(1) if (name := f"{title[:70]} {number}") not in taken))
     spawn(run)
     return run.folder.name
 

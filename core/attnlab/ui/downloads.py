@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from attnlab.figures.export import MEDIA_TYPES, View, export
+from attnlab.figures.export import MEDIA_TYPES, View, export, font_notes
 from attnlab.i18n import _
 from attnlab.trace import Trace
+from attnlab.ui.frame import plain
 
 
 def _content(trace: Trace, extension: str, view: View) -> bytes:
@@ -25,4 +26,6 @@ def download_menu(trace: Trace, view: View) -> None:
             for extension, media_type in MEDIA_TYPES.items():
                 make = partial(_content, trace, extension, view)
                 st.download_button(extension.upper(), make, f"{name}.{extension}", media_type, on_click="ignore")
+        for note in font_notes(trace):
+            st.warning(plain(note))
         st.caption(_("HTML opens offline and includes BertViz. NPZ and JSON always hold the whole trace."))

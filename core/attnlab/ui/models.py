@@ -1,7 +1,7 @@
 """The models that all visitors share, and each visitor's latest trace."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import streamlit as st
 import torch
 
+from attnlab.analysis.tokens import split_words, swap_two_words
 from attnlab.config import MAX_TRACE_TOKENS, DataConfig
 from attnlab.i18n import _
 from attnlab.runs.run import SETTINGS_FILE, Run
@@ -17,6 +18,7 @@ from attnlab.subjects.loading import load_model, model_folder
 from attnlab.subjects.translator import Translator
 from attnlab.trace import Trace
 
+TWO_ORDERS = "The dog bites the man.", "The man bites the dog."
 _one_at_a_time = threading.Lock()  # threads that take turns answer sooner than threads that share the cores
 
 
@@ -29,6 +31,18 @@ class OpenModel:
 
     def example(self, source: str) -> Example | None:
         return next((example for example in self.examples if example.source == source), None)
+
+    def other_word(self, words: Sequence[str]) -> str:
+        """A word of the target language that is not among `words`."""
+        taken = {word.strip() for word in words}
+        known = [word.strip() for each in self.examples for word in split_words(each.reference)]
+        return max((word for word in known if word.isalnum() and word not in taken), key=len, default=words[0].strip())
+
+    def two_orders(self) -> tuple[str, str]:
+        """The same words in two orders: the classic pair if this model brings it, or else from its first example."""
+        if not self.examples or self.example(TWO_ORDERS[0]):
+            return TWO_ORDERS
+        return self.examples[0].source, swap_two_words(self.examples[0].source)
 
 
 def _changed(folder: Path) -> int:

@@ -19,7 +19,7 @@ from attnlab.ui.run_words import trained_on
 from attnlab.ui.widgets import choice, distinct, menu
 
 DEFAULT_MODEL = "en-de"
-_OF_ONE_MODEL = ("text", "target", "layer", "head", "token", "partner", "word")
+_OF_ONE_MODEL = ("text", "target", "layer", "head", "token", "partner", "word", "replacement", "first", "second")
 
 
 def choose_model(model: str) -> None:

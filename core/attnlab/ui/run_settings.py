@@ -6,9 +6,9 @@ from attnlab.analysis.cost import parameter_count
 from attnlab.config import RunConfig
 from attnlab.devices import available_devices, pick_device
 from attnlab.i18n import _
-from attnlab.recipes import load_recipe
 from attnlab.runs.run import Run
 from attnlab.training.feasibility import estimated_seconds, refuse_impossible
+from attnlab.ui.corpus_view import adopt_corpus
 from attnlab.ui.links import forget, set_linked
 from attnlab.ui.models import computing
 from attnlab.ui.run_words import duration
@@ -37,6 +37,8 @@ def reset_settings() -> None:
 def adopt_settings(run: Run) -> None:
     """So that the next run can vary one setting of this one."""
     forget("task", *setting_labels())
+    if run.config.data.files:
+        adopt_corpus(run.config.data)
     settings = run.config.settings()
     settings["train.steps"] = min([run.config.train.steps, *run.config.train.earlier_ends])
     set_linked(
@@ -44,9 +46,8 @@ def adopt_settings(run: Run) -> None:
     )
 
 
-def pick_settings(recipe: str) -> tuple[RunConfig, str]:
-    """The recipe as the user changed it, and the device."""
-    preset = load_recipe(recipe)
+def pick_settings(preset: RunConfig) -> tuple[RunConfig, str]:
+    """The preset as the user changed it, and the device."""
     defaults, labels, values = preset.settings(), setting_labels(), {}
     with st.expander(_("Settings for a new run")):
         *columns, last = st.columns(len(labels) + 1, gap="xsmall")

@@ -1,6 +1,7 @@
 """One run on screen: live while it trains, and with a sweep over its steps afterwards."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from attnlab.figures.curves import run_figure
 from attnlab.figures.forming import forming_figure, spread_evenly
 from attnlab.figures.tables import samples_html
 from attnlab.i18n import _
+from attnlab.runs.registry import zip_model
 from attnlab.runs.run import Run
 from attnlab.runs.snapshots import read_snapshots
 from attnlab.training.worker import continue_in_background
@@ -36,6 +38,14 @@ def act(*actions: Callable[[], None]) -> None:
         st.rerun()
 
 
+def download_model(run: Run, key: str) -> None:
+    hint = _("A model folder as ZIP. Unzip it, and `attnlab.load` or the Model menu opens it on any machine.")
+    name = f"{run.folder.name}-model.zip"
+    st.download_button(
+        _("Model"), partial(zip_model, run), name, key=key, help=hint, on_click="ignore", icon=":material/download:"
+    )
+
+
 def _controls(progress: Progress, model: str, recorded: bool) -> None:
     run, state = progress.run, progress.status.state
     if progress.status.active:
@@ -48,6 +58,8 @@ def _controls(progress: Progress, model: str, recorded: bool) -> None:
         more = min([run.config.train.steps, *run.config.train.earlier_ends])
         if st.button(_("Train longer"), help=_("Another {count:,} steps").format(count=more)):
             act(lambda: continue_in_background(run, run.config.train.steps + more))
+    if state == "finished" and not recorded:
+        download_model(run, "model_zip")
     if st.button(_("Open on Heads"), key="open_heads", disabled=not run.has_model()):
         open_on_heads(model)
 

@@ -1,0 +1,172 @@
+"""Where a table's header is, and which two of its columns hold the sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from attnlab.data.headings import ASIDE, SOURCE, TARGET, TEXT, is_header, meaning
+from attnlab.errors import LabError
+from attnlab.i18n import _
+
+_TITLE_ROWS = 12
+_CREDIT = re.compile(r"^(cc[- ]?(by|0)|https?://|www\.|©|\(c\) )|attribution:|tatoeba\.org", re.IGNORECASE)
+_CODE = re.compile(r"[\W\d_]+|[\w#:.-]*\d[\w:.-]*", re.ASCII)  # numbers, dates and ids such as s-12
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    heading: str
+    cells: list[str]  # the filled ones, of the sample
+
+    @property
+    def name(self) -> str:
+        return self.heading or _("column {number}").format(number=self.index + 1)
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return sum(bool(test(cell)) for cell in self.cells) >= 0.9 * len(self.cells)
+
+
+@dataclass(frozen=True)
+class Layout:
+    titles: int  # rows above the table
+    header: list[str]  # empty if it has none
+    width: int
+    columns: list[Column]  # those that hold anything
+
+
+def _is_code(cell: str) -> bool:
+    return cell.isascii() and bool(_CODE.fullmatch(cell))
+
+
+def _repeats(rows: Sequence[Sequence[str]], at: int, index: int) -> bool:
+    neighbours = [*rows[max(0, at - 1) : at], *rows[at + 1 : at + 2]]
+    return any(row != rows[at] and row[index : index + 1] == [rows[at][index]] for row in neighbours)
+
+
+def _heads_numbers(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whatever its words, a row that has no number at the top of a column of row numbers is a header."""
+    for index, cell in enumerate(row):
+        numbers = [cells[index] if index < len(cells) else "" for cells in below[:5]]
+        if len(numbers) > 1 and not cell.isdecimal() and _counts_up(numbers) and int(numbers[0]) <= 1:
+            return True
+    return False
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    return all(cell.isdecimal() and len(cell) < 20 for cell in cells) and all(
+        int(a) < int(b) for a, b in pairwise(cells)
+    )
+
+
+def find_layout(rows: Sequence[list[str]], keyed: bool, wanted: Sequence[str]) -> Layout:
+    """`rows` is a sample without empty rows. A row that holds both `wanted` names is the header."""
+    first = next((at for at, cells in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
+    names = {name.casefold() for name in wanted if not name.isdecimal()}
+    candidates = range(first, min(len(rows), first + _TITLE_ROWS))
+    # A cell that its column repeats is a tag, such as the "eng" before each sentence, and no heading.
+    own = {at: [cell for index, cell in enumerate(rows[at]) if not _repeats(rows, at, index)] for at in candidates}
+    # In order of certainty. Only a few full rows may stand above a header: more would be data.
+    found = [
+        *[0] * (keyed and bool(rows)),
+        *(at for at in candidates if len(names) == 2 and names <= {cell.casefold() for cell in rows[at]}),
+        *(at for at in candidates if is_header(own[at]) and sum(sum(map(bool, row)) > 1 for row in rows[:at]) <= 3),
+        *(at for at in candidates[:1] if is_header(own[at], first=True) or _heads_numbers(rows[at], rows[at + 1 :])),
+    ]
+    titles, header = (found[0], rows[found[0]]) if found else (first, [])
+    body = rows[titles + bool(header) :]
+    ends = Counter(_end(cells) for cells in body if sum(map(bool, cells)) > 1)
+    usual = min(ends, key=lambda end: (-ends[end], end), default=0)
+    columns = [
+        Column(index, header[index] if index < len(header) else "", cells)
+        for index in range(max(map(len, body), default=0))
+        if (cells := [row[index] for row in body if index < len(row) and row[index]])
+    ]
+    # Cells past a header belong to the table only if nearly every row has them.
+    beyond_header = ends[usual] >= 0.9 * ends.total() > 2
+    return Layout(titles, header, max(_end(header), usual if beyond_header or not header else 0), columns)
+
+
+def _end(cells: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell), default=0)
+
+
+def text_columns(layout: Layout) -> list[Column]:
+    """The columns that could be a side of the pairs: two, unless the table is ambiguous."""
+    columns = [each for each in layout.columns if each.index < layout.width and meaning(each.heading) != ASIDE]
+    sides = [[each for each in columns if meaning(each.heading) == side] for side in (SOURCE, TARGET)]
+    sentences = [[each for each in side if len(side) == 1 or len(set(each.cells)) > 1] for side in sides]
+    if all(len(side) == 1 for side in sentences):
+        return [sentences[0][0], sentences[1][0]]
+    fullest = max((len(each.cells) for each in columns), default=0)
+
+    def is_language(column: Column) -> bool:
+        return meaning(column.heading) not in (None, SOURCE, TARGET, TEXT)
+
+    # From the surest sign to the weakest, and only while there are too many: a corpus may well be numbers.
+    signs_of_an_aside: list[Callable[[Column], bool]] = [
+        lambda each: each.mostly(_CREDIT.search),
+        lambda each: _counts_up(each.cells),
+        lambda each: len(each.cells) > 1 and len(set(each.cells)) == 1,
+        lambda each: each.mostly(_is_code),
+        lambda each: meaning(each.heading) == SOURCE and sum(map(is_language, columns)) > 1,  # where it came from
+        lambda each: len(each.cells) < 0.3 * fullest and not is_language(each),
+        lambda each: len(set(each.cells)) <= len(each.cells) / 10 and not is_language(each),  # a category
+    ]
+    for is_aside in signs_of_an_aside:
+        if len(kept := [each for each in columns if not is_aside(each)]) >= 2:
+            columns = kept
+    return sorted(columns, key=lambda each: {SOURCE: -1, TARGET: 1}.get(meaning(each.heading) or "", 0))
+
+
+def _listed(columns: Sequence[Column]) -> str:
+    return ", ".join(f"{each.index + 1} ({each.heading or each.cells[0][:30]})" for each in columns[:12])
+
+
+def choose_columns(layout: Layout, wanted: Sequence[str], path: object) -> tuple[Column, Column]:
+    if wanted:
+        source, target = (_named(layout, name, path) for name in wanted)
+        if source is target:
+            raise LabError(_("The source and the target are the same column, {name}.").format(name=source.name))
+        return source, target
+    columns = text_columns(layout)
+    if len(columns) > 2:
+        raise LabError(
+            _(
+                "{path} has {count} columns of text: {choices}. Choose two by name or number, with --columns A,B."
+            ).format(path=path, count=len(columns), choices=_listed(columns))
+        )
+    if len(columns) < 2 <= len(layout.columns):
+        raise LabError(
+            _(
+                "{path} does not seem to have two columns of text. It has: {choices}. Choose two with --columns A,B."
+            ).format(path=path, choices=_listed(layout.columns))
+        )
+    if len(columns) < 2:
+        raise LabError(
+            _(
+                "{path} has text in only one column. Put a tab, semicolon or comma between a sentence and its "
+                "translation, or give the translations as a second file."
+            ).format(path=path)
+        )
+    return columns[0], columns[1]
+
+
+def _named(layout: Layout, name: str, path: object) -> Column:
+    """By number, by heading in any case, or by what the heading means: `de` finds "German"."""
+    for matches in (
+        lambda column: name == str(column.index + 1),
+        lambda column: name.casefold() == column.heading.casefold(),
+        lambda column: meaning(name) not in (None, ASIDE, TEXT) and meaning(name) == meaning(column.heading),
+    ):
+        if found := list(filter(matches, layout.columns)):
+            if len(found) == 1:
+                return found[0]
+            break
+    raise LabError(
+        _("{path} has no single column '{name}'. Choose by name or number from: {choices}.").format(
+            path=path, name=name, choices=_listed(layout.columns)
+        )
+    )

@@ -1,0 +1,48 @@
+"""The recipe `custom`: a model and a run that suit a corpus, and that take minutes on a laptop."""
+
+from dataclasses import dataclass
+from typing import Any
+
+RECIPE = "custom"
+TOO_FEW_PAIRS = 2000
+MOST_STEPS = 2000
+_BYTES_A_TOKEN = 3.5
+
+
+@dataclass(frozen=True)
+class _Size:
+    pairs: int  # from this many different sources on
+    layers: int
+    d_model: int
+    pieces: int  # beyond the corpus's characters
+    batch_tokens: int
+    epochs: int
+
+
+_SIZES = (
+    _Size(0, layers=2, d_model=64, pieces=400, batch_tokens=500, epochs=60),
+    _Size(TOO_FEW_PAIRS, layers=2, d_model=96, pieces=1500, batch_tokens=1000, epochs=30),
+    _Size(10_000, layers=3, d_model=128, pieces=3000, batch_tokens=1500, epochs=15),
+)
+
+
+def proposal(sources: int, characters: int, text_bytes: int) -> dict[str, Any]:
+    """For a corpus of so many different `sources` and `characters`, and so many UTF-8 bytes on each side."""
+    size = [each for each in _SIZES if sources >= each.pairs][-1]
+    steps_an_epoch = max(1.0, (text_bytes / _BYTES_A_TOKEN + sources) / size.batch_tokens)
+    steps = min(MOST_STEPS, max(200, int(round(size.epochs * steps_an_epoch, -2))))
+    epochs = steps / steps_an_epoch
+    return {
+        "model.vocab_size": size.pieces + characters,
+        "model.layers": size.layers,
+        "model.d_model": size.d_model,
+        "model.d_ff": 2 * size.d_model,
+        "model.dropout": 0.2 if epochs > 20 else 0.1 if epochs > 4 else 0.0,
+        "train.steps": steps,
+        "train.batch_tokens": size.batch_tokens,
+        "train.warmup": min(100, steps // 5),
+        "train.validate_every": steps // 10,
+    }
+
+
+PROPOSED = tuple(proposal(0, 0, 0))

@@ -1,0 +1,156 @@
+"""The user's own corpus on the Train page: the upload, how it is read, and a preview."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from attnlab.config import DataConfig
+from attnlab.data.layout import choose_columns
+from attnlab.data.reader import PairReader
+from attnlab.data.uploads import MOST_BYTES, store_upload, upload_of, uploaded_files
+from attnlab.errors import LabError
+from attnlab.figures.corpus import lengths_figure, pairs_html, pieces_html
+from attnlab.i18n import _
+from attnlab.recipes import load_recipe
+from attnlab.recipes.proposal import RECIPE
+from attnlab.training.custom import Preview
+from attnlab.ui.chart import chart
+from attnlab.ui.frame import answer, plain
+from attnlab.ui.links import forget, linked, rerun_with, set_linked
+from attnlab.ui.widgets import menu
+
+_HOW_IT_IS_READ = ("encoding", "source_column", "target_column")
+
+
+def _encodings() -> dict[str, str]:
+    return {
+        "utf-8-sig": "UTF-8",
+        "utf-16": _("UTF-16 (Excel's Unicode text)"),
+        "cp1252": _("Windows-1252 (Western)"),
+        "cp1250": _("Windows-1250 (Central European)"),
+        "cp1251": _("Windows-1251 (Cyrillic)"),
+        "cp1253": _("Windows-1253 (Greek)"),
+        "cp1254": _("Windows-1254 (Turkish)"),
+        "cp1255": _("Windows-1255 (Hebrew)"),
+        "cp1256": _("Windows-1256 (Arabic)"),
+        "gb18030": _("GBK or GB18030 (Chinese)"),
+        "cp950": _("Big5 (Chinese)"),
+        "cp932": _("Shift JIS (Japanese)"),
+        "cp949": _("Windows-949 (Korean)"),
+        "mac-roman": "Mac Roman",
+    }
+
+
+def adopt_corpus(data: DataConfig) -> None:
+    """That of a run, so that the next run can vary one setting."""
+    forget("corpus", *_HOW_IT_IS_READ)
+    source, _comma, target = data.columns.partition(",")
+    set_linked(corpus=upload_of(data.files), encoding=data.encoding, source_column=source, target_column=target)
+
+
+def _take_upload() -> None:
+    files = st.file_uploader(
+        _("One table of sentence pairs (TSV, CSV, XLSX or JSON Lines), or two text files that match line by line"),
+        accept_multiple_files=True,
+        max_upload_size=MOST_BYTES // 10**6,
+    )
+    st.caption(
+        _(
+            "A table may have a title, a header, and columns for numbers or credits. Text files may be gzipped. "
+            "Choose two files together. A few thousand pairs are a start, and 20,000 are better."
+        )
+    )
+    if files:
+        upload = store_upload([(each.name, each.getvalue()) for each in files])
+        forget(*_HOW_IT_IS_READ)
+        rerun_with(corpus=upload)
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _sides(files: tuple[str, ...], encoding: str) -> tuple[dict[int, str], tuple[int, int] | None]:
+    """What could be a side, by number, and the two that the reader would take."""
+    if len(files) == 2:
+        return {number: Path(each).name for number, each in enumerate(files, 1)}, (1, 2)
+    layout = PairReader(DataConfig(files=files, encoding=encoding)).layout()
+    names = {each.index + 1: f"{each.index + 1}: {(each.heading or each.cells[0])[:40]}" for each in layout.columns}
+    try:
+        source, target = choose_columns(layout, (), files[0])
+    except LabError:
+        if len(names) < 2:
+            raise
+        return names, None
+    return names, (source.index + 1, target.index + 1)
+
+
+def _pick_reading(files: tuple[str, ...], on_change: Callable[[], None]) -> DataConfig:
+    """The encoding and the direction."""
+
+    def change(*stale: str, **values: object) -> None:
+        forget(*stale)
+        set_linked(**values)
+        on_change()
+
+    left, middle, right, encoding_area, last = st.columns([5, 2, 5, 5, 3], vertical_alignment="bottom")
+    last.button(_("Other files"), on_click=lambda: change("corpus", *_HOW_IT_IS_READ), width="stretch")
+    with encoding_area:
+        encoding = menu(_("Encoding"), "encoding", _encodings(), "utf-8-sig", lambda: change(*_HOW_IT_IS_READ[1:]))
+    names, default = _sides(files, encoding)
+    options = names if default else {0: _("Choose…")} | names
+    with left:
+        source = menu(_("Source"), "source_column", options, (default or (0, 0))[0], on_change)
+    with right:
+        target = menu(_("Target"), "target_column", options, (default or (0, 0))[1], on_change)
+    middle.button(_("⇄ Swap"), on_click=lambda: change(source_column=target, target_column=source), width="stretch")
+    if not (source and target):
+        raise LabError(_("It is not clear which two columns hold the pairs. Choose the source and the target."))
+    if source == target:
+        raise LabError(_("The source and the target are the same. Choose two different ones."))
+    return DataConfig(files=files, encoding=encoding, columns=f"{source},{target}")
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _preview(files: tuple[str, ...], encoding: str, columns: str) -> Preview:
+    return Preview.of(
+        load_recipe(RECIPE).changed({"data.files": files, "data.encoding": encoding, "data.columns": columns})
+    )
+
+
+def pick_corpus(on_change: Callable[[], None]) -> Preview | None:
+    """None until something is uploaded. Raises if it cannot be read."""
+    if not (files := uploaded_files(linked("corpus", ""))):
+        _take_upload()
+        return None
+    try:
+        data = _pick_reading(files, on_change)
+        with st.spinner(_("Reading the corpus and learning its vocabulary…")):
+            return _preview(files, data.encoding, data.columns)
+    except LabError as error:
+        # The reader speaks to a command line, of files in a folder that this user never chose.
+        message = str(error).replace("--encoding", _("the Encoding menu"))
+        for file in files:
+            message = message.replace(file, Path(file).name)
+        raise LabError(message) from error
+
+
+def linked_corpus() -> Preview | None:
+    """The corpus of the run on screen, without its menus. None if that came from the command line."""
+    files, (encoding, source, target) = (
+        uploaded_files(linked("corpus", "")),
+        (linked(key, "") for key in _HOW_IT_IS_READ),
+    )
+    return _preview(files, encoding, f"{source},{target}") if files and encoding and source and target else None
+
+
+def show_preview(preview: Preview) -> None:
+    finding = _("It read {count:,} pairs, and holds out {held_out:,} to test on. No source sentence is on both sides.")
+    answer(finding.format(count=preview.count, held_out=preview.held_out))
+    if preview.warning:
+        st.warning(plain(preview.warning))
+    if preview.notes:
+        st.info(plain(" ".join(preview.notes)))
+    left, right = st.columns([3, 2], gap="medium")
+    left.html(pairs_html(preview.names, preview.first_pairs))
+    left.html(pieces_html(preview.vocabulary_size, preview.cut_pairs))
+    with right:
+        chart(lengths_figure(preview.lengths), "lengths")
