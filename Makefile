@@ -16,6 +16,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed-dev
+	$(BIN)/pip install -c constraints.txt -e '.[peers]'
+	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/heads_page.py
 	$(BIN)/python benchmarks/live_training.py
 	$(BIN)/python benchmarks/races.py

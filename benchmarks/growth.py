@@ -1,5 +1,7 @@
 """Time and memory as the input grows. Each corpus is Multi30k, repeated."""
 
+import csv
+import json
 import os
 import tempfile
 import time
@@ -19,6 +21,26 @@ def write_corpus(folder: str, pairs: int) -> list[str]:
         with path.open("w", encoding="utf-8") as file:
             file.writelines(pair[side] + "\n" for pair in islice(cycle(captions), pairs))
     return list(map(str, paths))
+
+
+def write_table(folder: str, pairs: int, extension: str) -> str:
+    path = Path(folder, f"{pairs}.{extension}")
+    rows = [("en", "de"), *islice(cycle(DATASETS["multi30k-en-de"]().train), pairs)]
+    if extension == "xlsx":
+        import openpyxl
+
+        workbook = openpyxl.Workbook(write_only=True)
+        sheet = workbook.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        workbook.save(path)
+        return str(path)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if extension == "jsonl":
+            file.writelines(json.dumps({"translation": {"en": en, "de": de}}) + "\n" for en, de in rows[1:])
+        else:
+            csv.writer(file, "excel-tab" if extension == "tsv" else "excel").writerows(rows)
+    return str(path)
 
 
 def write_sentences(folder: str, lines: int) -> str:

@@ -1,6 +1,6 @@
 """Run the peers and us in turn, on the same data, shapes and threads, and write one table.
 
-python benchmarks/peers.py [training] [bleu] [decoding] [growth] [scale] [gpu] [--threads N] [--output FILE]
+python benchmarks/peers.py [PART…] [--threads N] [--output FILE]
 """
 
 import argparse
@@ -131,6 +131,18 @@ def tenfold(folder: str) -> Iterator[Row]:
     yield _grown(f"Translating {10 * MANY:,} lines", large, f"{MANY} lines", small, "11× at most")
 
 
+def reading(folder: str) -> Iterator[Row]:
+    for form in ("aligned files", "tsv", "csv", "jsonl", "xlsx"):
+        sizes = CAPTIONS, 10 * CAPTIONS
+        files = (
+            growth.write_corpus(folder, n) if " " in form else [growth.write_table(folder, n, form)] for n in sizes
+        )
+        small, large = (apart(growth.command, ["corpus", *each]) for each in files)
+        yield _grown(
+            f"Reading {sizes[1]:,} pairs: {form}", large, f"{CAPTIONS:,} pairs", small, "11× at most, and 10 s"
+        )
+
+
 def scale(folder: str) -> Iterator[Row]:
     """The paper's corpus size and models. Batches are small, so that a step takes seconds on a CPU."""
     tenth, whole = (growth.write_corpus(folder, pairs) for pairs in (PAPERS_PAIRS // 10, PAPERS_PAIRS))
@@ -161,12 +173,20 @@ def gpu(_folder: str) -> Iterator[Row]:
         yield [work, mine, "`nn.Transformer`", theirs, ratio, "40 ms and 1.5× on an H100", _memory(ours, peer)]
 
 
-PARTS = {"training": training, "bleu": bleu, "decoding": decoding, "growth": tenfold, "scale": scale, "gpu": gpu}
+PARTS = {
+    "training": training,
+    "bleu": bleu,
+    "decoding": decoding,
+    "growth": tenfold,
+    "reading": reading,
+    "scale": scale,
+    "gpu": gpu,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="by default, all but gpu")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default, all but gpu")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--output", type=Path, help="also write the table here, as it grows")
     options = parser.parse_args()

@@ -61,7 +61,8 @@ with st.sidebar:
     names = {RECORDED: _("The corpus") if own else _("The recorded run")}
     names = distinct(names | {run_id: run.name for run_id, run in runs.items()})
     # A visitor who comes back finds the run that is still going.
-    shown = menu(_("Show"), "run", names, next(iter(going), RECORDED), on_change=lambda: forget("step"))
+    default = next((run_id for run_id, run in going.items() if not own or run.recipe == CUSTOM), RECORDED)
+    shown = menu(_("Show"), "run", names, default, on_change=lambda: forget("step"))
     for run_id in going:
         if run_id != shown:
             label = _("Still going: {name}").format(name=plain(names[run_id]))
@@ -78,7 +79,8 @@ preview, ready, cost = None, False, ""
 try:
     if task == CUSTOM:
         with corpus_area:
-            preview = pick_corpus(change_task) if shown == RECORDED else linked_corpus()
+            of_a_run = shown in runs and runs[shown].recipe == CUSTOM
+            preview = linked_corpus() if of_a_run else pick_corpus(change_task)
     if preview or task != CUSTOM:
         with settings_area:
             config, device = pick_settings(preview.config if preview else load_recipe(task))

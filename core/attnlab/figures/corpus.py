@@ -25,7 +25,7 @@ _CSS = f"""<style>
 
 
 def _table(name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(each)}</th>" for each in headings)
+    head = "".join(f'<th colspan="{2 // len(headings)}">{escape(each)}</th>' for each in headings)
     body = "".join("<tr>" + "".join(f'<td dir="auto">{cell}</td>' for cell in row) + "</tr>" for row in rows)
     return f'{_CSS}<table class="pairs {name}"><tr>{head}</tr>{body}</table>'
 
@@ -35,7 +35,7 @@ def _short(text: str) -> str:
 
 
 def pairs_html(names: tuple[str, str], pairs: Sequence[Pair]) -> str:
-    headings = _("Source: {name}").format(name=_short(names[0])), _("Target: {name}").format(name=_short(names[1]))
+    headings = f"{_short(names[0])} →", _short(names[1])
     return _table("as-read", headings, [[escape(_short(side)) for side in pair] for pair in pairs])
 
 
@@ -48,7 +48,7 @@ def _pieces(labels: Sequence[str]) -> str:
 
 
 def pieces_html(size: int, pairs: Sequence[tuple[list[str], list[str]]]) -> str:
-    headings = _("Cut by its new vocabulary of {size:,} pieces").format(size=size), ""
+    headings = [_("How its new vocabulary of {size:,} pieces cuts held-out sentences").format(size=size)]
     return _table("cut", headings, [[_pieces(side) for side in pair] for pair in pairs])
 
 
@@ -61,7 +61,7 @@ def lengths_figure(lengths: Sequence[tuple[int, int]]) -> go.Figure:
         label = _("{side}: median {median:g}, longest {longest:,}").format(
             side=name, median=np.median(side), longest=side.max()
         )
-        figure.add_scatter(y=shares, name=label, mode="lines", line={"shape": "hvh", "color": colour, "width": 3})
+        figure.add_bar(y=shares, name=label, marker={"color": colour, "line": {"width": 0}})
     figure.update_layout(
         height=290,
         margin={"l": 60, "r": 10, "t": 50, "b": 45},

@@ -143,8 +143,12 @@ def linked_corpus() -> Preview | None:
 
 
 def show_preview(preview: Preview) -> None:
-    finding = _("It read {count:,} pairs, and holds out {held_out:,} to test on. No source sentence is on both sides.")
-    answer(finding.format(count=preview.count, held_out=preview.held_out))
+    finding = _(
+        "{count:,} pairs, of which {held_out:,} are held out for testing. Proposed: {layers} + {layers} layers, "
+        "d_model {d_model}, {steps:,} steps."
+    )
+    model, steps = preview.config.model, preview.config.train.steps
+    answer(finding.format(count=preview.count, held_out=preview.held_out, steps=steps, **vars(model)))
     if preview.warning:
         st.warning(plain(preview.warning))
     if preview.notes:
