@@ -72,15 +72,15 @@ def small(**train):
     return load_recipe("base").changed(settings | {f"train.{key}": value for key, value in train.items()})
 
 
-@pytest.mark.parametrize("passes", [1, 2])
-def test_the_loss_for_the_compiler_is_one_graph_and_equals_the_chunked_one(monkeypatch, passes):
+@pytest.mark.parametrize("step", [1, 2])
+def test_the_loss_for_the_compiler_is_one_graph_and_equals_the_chunked_one(monkeypatch, step):
     compile_ = torch.compile
     monkeypatch.setattr(torch, "compile", lambda f, **options: compile_(f, backend="eager", fullgraph=True, **options))
     model, losses = Transformer(small().model), []
     for compiled in (True, False):
         torch.manual_seed(0)
-        train = small(compile=compiled, consistency=3.0, token_dropout=0.3).train
-        losses.append(Objective(model, train, CPU)(Batch.of(EXAMPLES, CPU), passes))
+        train = small(compile=compiled, consistency=3.0, consistency_after=1, token_dropout=0.3).train
+        losses.append(Objective(model, train, CPU)(Batch.of(EXAMPLES, CPU), step))
     assert_same_with_gradients(*losses, list(model.parameters()))
 
 
@@ -93,6 +93,15 @@ def test_token_dropout_hides_its_share_of_words_and_the_second_pass_starts_on_ti
     source, target = seen[2:]
     assert (source[:, :-1] == UNK).float().mean().item() == pytest.approx(0.25, abs=0.04)
     assert (source[:, -1] == EOS).all() and (target[:, 0] == BOS).all() and not torch.equal(*source.chunk(2))
+
+
+def test_halved_dropout_is_that_of_a_run_that_had_half_from_the_start():
+    def loss(step, dropout, **train):
+        learner = Learner(small(token_dropout=dropout, **train).changed({"model.dropout": dropout}), CPU)
+        return learner.update(learner.lesson(EXAMPLES * 5), step).loss.item()
+
+    assert loss(3, 0.4, halve_dropout_after=3) == loss(3, 0.4) != loss(3, 0.2)
+    assert loss(4, 0.4, halve_dropout_after=3) == loss(4, 0.2)
 
 
 @pytest.mark.parametrize("optimizer", ["adam", "muon"])

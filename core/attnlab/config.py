@@ -156,6 +156,7 @@ class TrainConfig(_Section):
     token_dropout: float = _real(0.0, below=1)  # the share of input tokens that are read as unknown
     consistency: float = _real(0.0)  # R-Drop's α. Above 0, each batch is passed twice
     consistency_after: int = _number(0, least=0)  # steps
+    halve_dropout_after: int | None = _number(None, least=0)  # steps; token_dropout too
     optimizer: str = _choice("adam", "muon")
     schedule: str = _choice("paper", "linear")
     warmup: int = _number(4000, least=0)

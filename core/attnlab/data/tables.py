@@ -55,11 +55,12 @@ def _as_text(value: object) -> str:
 
 def _workbook_rows(path: Path, note: Callable[[str], None]) -> Iterator[Row]:
     import openpyxl
+    from openpyxl.cell.cell import ERROR_CODES
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs store a wrong size
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield number, ["" if cell.data_type == "e" else _as_text(cell.value) for cell in cells]  # "e": #NAME?
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield number, ["" if value in ERROR_CODES else _as_text(value) for value in values]
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here

@@ -123,7 +123,6 @@ class Learner:
         # and gives a part the same masks on whichever rank it runs.
         torch.manual_seed((train.seed * 1_000_003 + step + part.number * 2_654_435_761) % 2**32)
         batch = part.batch.map(lambda each: each.to(self.device, non_blocking=self.device.type == "cuda"))
-        passes = 2 if train.consistency and step > train.consistency_after else 1
-        loss = self._objective(batch, passes) * part.weight
+        loss = self._objective(batch, step) * part.weight
         (loss * self._team.size).backward()  # DistributedDataParallel takes the mean of the ranks, and we want the sum
         return loss.detach()

@@ -11,24 +11,31 @@ from attnlab.training.chunked_loss import chunked_loss
 from attnlab.training.loss import disagreement, smoothed_loss
 
 
+def _drop_tokens(tokens: Tokens, share: float) -> Tokens:
+    if not share:
+        return tokens
+    return tokens.masked_fill((torch.rand(tokens.shape, device=tokens.device) < share) & (tokens > EOS), UNK)
+
+
 class Objective(nn.Module):
     def __init__(self, model: Transformer, train: TrainConfig, device: torch.device) -> None:
         super().__init__()
         self.model = model
         self._train = train
+        self._dropouts = [each for each in model.modules() if isinstance(each, nn.Dropout)]
         self._dtype = compute_dtype(device, train.precision)
         # The compiler fuses the plain loss by itself.
         self._loss = torch.compile(self._plain_loss, dynamic=True) if train.compile else self._chunked_loss
 
-    def forward(self, batch: Batch, passes: int) -> Tensor:
+    def forward(self, batch: Batch, step: int) -> Tensor:
         """Summed over the batch's real tokens, and averaged over one pass or two."""
-        source, target = (self._drop_tokens(each.repeat(passes, 1)) for each in (batch.source, batch.target))
+        train = self._train
+        passes = 2 if train.consistency and step > train.consistency_after else 1
+        strength = 0.5 if train.halve_dropout_after is not None and step > train.halve_dropout_after else 1.0
+        for dropout in self._dropouts:
+            dropout.p = strength * self.model.config.dropout
+        source, target = (_drop_tokens(each.repeat(passes, 1), strength * train.token_dropout) for each in (batch.source, batch.target))
         return self._loss(source, target, batch.real, batch.expected.flatten()[batch.real], passes == 2)
-
-    def _drop_tokens(self, tokens: Tokens) -> Tokens:
-        if not (share := self._train.token_dropout):
-            return tokens
-        return tokens.masked_fill((torch.rand(tokens.shape, device=tokens.device) < share) & (tokens > EOS), UNK)
 
     def _hidden(self, source: Tokens, target: Tokens, real: Tensor, twice: bool) -> Tensor:
         with autocast(source.device, self._dtype):

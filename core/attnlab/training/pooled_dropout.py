@@ -2,25 +2,26 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 POOL_SIZE = 2**22
 
 
-class PooledDropout(nn.Module):
+class PooledDropout(nn.Dropout):
     """Each mask is a slice of one long mask, from a random offset."""
 
-    def __init__(self, probability: float, seed: int) -> None:
-        super().__init__()
-        self.probability = probability
-        kept = torch.rand(POOL_SIZE, generator=torch.Generator().manual_seed(seed)) >= probability
-        self._pool = kept / (1 - probability)
+    def __init__(self, p: float, seed: int) -> None:
+        super().__init__(p)
+        self._seed = seed
+        self._pools: dict[float, Tensor] = {}
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training or x.numel() > POOL_SIZE // 2:
-            return functional.dropout(x, self.probability, self.training)
+            return super().forward(x)
+        if self.p not in self._pools:
+            kept = torch.rand(POOL_SIZE, generator=torch.Generator().manual_seed(self._seed)) >= self.p
+            self._pools = {self.p: kept / (1 - self.p)}
         start = int(torch.randint(POOL_SIZE - x.numel(), ()))
-        return x * self._pool[start : start + x.numel()].view(x.shape)
+        return x * self._pools[self.p][start : start + x.numel()].view(x.shape)
 
 
 def pool_dropout(model: nn.Module, probability: float, seed: int) -> None:
