@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/streamlit run app/main.py
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

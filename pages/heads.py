@@ -91,7 +91,7 @@ with st.sidebar:
     layer, head = pick_head(maps)
     orders = {"layer": _("Layer and head")} | {name: style.trait_names()[name] for name in head_traits(maps)}
     order = menu(_("Sort the grid by"), "sort", orders, "layer")
-    st.toggle(_("Merge pieces into words"), key="words")
+    st.toggle(_("Merge pieces into words"), key="words", help=_("Chinese marks no words, so its pieces stay apart."))
     download_menu(trace, View(kind, (layer, head), words))
 
 with linked_tabs("view", {"grid": _("All heads"), "inside": _("Inside a head"), "bertviz": "BertViz"}) as view:

@@ -5,7 +5,6 @@ from textwrap import shorten
 import streamlit as st
 
 from attnlab.analysis.masking import FutureChange, Predictions, masked_batch
-from attnlab.analysis.tokens import split_words
 from attnlab.config import MAX_TRACE_TOKENS
 from attnlab.errors import LabError
 from attnlab.figures.masks import forcing_html, future_figure, generation_html, mask_figure, share_text
@@ -92,7 +91,7 @@ def show_forcing(opened: OpenModel, trace: Trace) -> None:
 
 
 def show_future(opened: OpenModel, trace: Trace) -> None:
-    words = split_words(trace.target)
+    words = opened.words(trace.target)
     if len(words) < 2:
         raise LabError(_("The target has no later word to change. Type a longer sentence."))
     with st.sidebar:

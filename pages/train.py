@@ -48,7 +48,8 @@ def start(config: RunConfig, task: str, device: str) -> None:
 
 def show_trained(run: Run, recorded: bool) -> None:
     polling([run], lambda: show_run(Progress.of(run), recorded))
-    st.caption(plain(" ".join([*run.notes(), _("This command reproduces the run above:")])))
+    for note in (*run.notes(), _("This command reproduces the run above:")):
+        st.caption(plain(note))
     st.code(train_command(run.recipe, run.config, run.device), language="bash", wrap_lines=True)
 
 

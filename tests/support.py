@@ -47,7 +47,7 @@ def cli(*arguments, stdin=None, code=0):
 
 
 def environment():
-    return {**os.environ, "PYTHONPATH": str(ROOT / "core")}
+    return {**os.environ, "PYTHONPATH": str(ROOT / "core"), "OMP_NUM_THREADS": "1"}
 
 
 def process(*arguments, **options):

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from attnlab.analysis.inside import SITES, InsideHead
 from attnlab.analysis.maps import AttentionMaps, merge
-from attnlab.analysis.tokens import differing, piece_labels, word_labels
+from attnlab.analysis.tokens import differing, piece_labels, split_words, swap_two_words, word_labels
 from attnlab.analysis.traits import head_traits, most_telling_head, ranked_heads
+from attnlab.figures.sentences import sentence_html
 from attnlab.trace import ATTENTIONS, Site
 
 
@@ -72,3 +73,11 @@ def test_each_step_inside_a_head_follows_from_the_last_and_the_models_weights(en
 def test_one_extra_word_marks_only_itself():
     assert differing(["a", "x", "b", "c"], ["a", "b", "c"]) == [False, True, False, False]
     assert differing(["dog", "bites", "man"], ["man", "bites", "dog"]) == [True, False, True]
+
+
+def test_words_without_spaces_are_glossed_marked_and_swapped_whole():
+    assert split_words("我的朋友 Tom 来。", ["朋友", "to"]) == ["我", "的", "朋友 ", "Tom ", "来", "。"]
+    assert swap_two_words("我喜欢你的朋友。", ["喜欢", "朋友"]) == "我朋友你的喜欢。"
+    assert swap_two_words("A dog bites men today.") == "A men bites dog today."
+    shown = sentence_html("", "我的朋友。", {"朋友": "friend"}, against="你的朋友。")
+    assert shown.count("<mark") == 1 and ">我</mark>的" in shown and "朋友</span><i>friend" in shown

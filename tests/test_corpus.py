@@ -95,6 +95,10 @@ SHAPES = {
     ],
     "the target first": [("Target", "Source"), *(pair[::-1] for pair in PAIRS)],
     "two tables pasted together": [("en", "de"), *PAIRS[:2], ("en", "de"), *PAIRS[2:]],
+    "a pasted table the other way round": [("en", "de"), *PAIRS[:2], ("de", "en"), *(pair[::-1] for pair in PAIRS[2:])],
+    "a flash card's headings": [("Term", "Definition"), *PAIRS],
+    "made-up headings above the real ones": [("Column1", "Column2"), ("English", "German"), *PAIRS],
+    "a spreadsheet's errors": [("en", "de"), ("cat", "#N/A"), *PAIRS, ("#NAME?", "Hund")],
     "line breaks in cells": [(source.replace(" ", "\n", 1), target) for source, target in PAIRS],
     "decomposed": [[unicodedata.normalize("NFD", side) for side in pair] for pair in PAIRS],
 }
@@ -144,6 +148,30 @@ def test_a_corpus_may_be_numbers_or_typed_with_spaces_after_its_commas(read):
     assert read("1 2,2 1\n3 4,4 3\n") == [("1 2", "2 1"), ("3 4", "4 3")]
     assert read('dog, Hund\nyes, "ja, gern"\n') == [("dog", "Hund"), ("yes", "ja, gern")]
     assert read("Yes, sir;Ja, Herr\nNo, sir;Nein, Herr\n") == [("Yes, sir", "Ja, Herr"), ("No, sir", "Nein, Herr")]
+
+
+@pytest.mark.parametrize("separator", [" - ", " = ", " – "])
+def test_a_typed_word_list_is_not_cut_at_its_commas(read, separator):
+    pairs = [("dog", "der Hund, -e"), ("cat", "die Katze, -n")]
+    assert read("\n".join(map(separator.join, pairs)), "words.txt") == pairs
+
+
+def test_a_column_of_notes_hides_no_unquoted_comma(read):
+    pairs = read("English,German,Notes\ndog,Hund,masculine\ncat,Katze,\nYes, sir.,Ja.\nred, rot, easy\n")
+    assert (
+        pairs == [("dog", "Hund"), ("cat", "Katze"), ("red", "rot")] and "separator: 1 (first at line 4)" in read.notes
+    )
+
+
+def test_quotes_that_join_lines_are_reported(read):
+    read('en,de\n"Hello,Hallo\ndog,Hund\n6 feet 2",groß\n')
+    assert "join several lines, read as one pair: 1 (first at line 2)" in read.notes
+
+
+def test_aligned_files_may_have_headings(tmp_path):
+    for name, text in (("a", "English\nGerman\n"), ("b", "German\nDeutsch\n")):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert cli("corpus", tmp_path / "a", tmp_path / "b").stdout == '{"source": "German", "target": "Deutsch"}\n'
 
 
 def test_dropped_rows_are_counted_with_their_reason_and_shift_nothing(read):

@@ -44,6 +44,7 @@ def test_a_run_takes_the_proposal_warns_and_gives_a_command_and_a_folder_that_tr
     zipfile.ZipFile(io.BytesIO(zip_model(run))).extractall(tmp_path / "elsewhere")
     folder = tmp_path / "elsewhere/run"
     assert attnlab.load(folder).translate(["号码7。"]) == attnlab.load(run.folder).translate(["号码7。"])
+    assert attnlab.load(folder.parent).name == "run"
     assert read_examples(folder)[0].source.startswith("号码")
 
 

@@ -69,6 +69,11 @@ def test_two_ranks_give_the_model_of_one_process(tmp_path, torchrun, settings):
     assert_same_model(tmp_path / folder, tmp_path / "alone")
 
 
+def test_a_mistake_is_said_once(torchrun):
+    messages = torchrun("train", "reverse", *sets(train_step=4)).communicate(timeout=180)[1]
+    assert [line[:26] for line in messages.splitlines() if line.startswith("Error: ")] == ["Error: There is no setting"]
+
+
 def test_a_run_resumes_after_one_rank_is_killed(tmp_path, torchrun):
     arguments = [*SMALL_RUN, *EVERY_STEP, *sets(train_steps=120, train_accumulate=2, train_validate_every=60)]
     folder = tmp_path / "run"

@@ -46,9 +46,9 @@ def split_words(text: str, known: Iterable[str] = ()) -> list[str]:
     return re.findall(f"(?:{choices}) ?", text)
 
 
-def swap_two_words(text: str) -> str:
+def swap_two_words(text: str, known: Iterable[str] = ()) -> str:
     """Inner words where there are enough, since the first has a capital and the last a full stop."""
-    words = split_words(text)
+    words = split_words(text, known)
     first, second = (1, -2) if len(words) > 3 else (0, -1)
     spaces = [" " * word.endswith(" ") for word in words]
     words[first], words[second] = words[second], words[first]

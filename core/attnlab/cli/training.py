@@ -92,10 +92,14 @@ def _run_in(folder: Path) -> Run:
     return Run(folder)
 
 
+def _ranks() -> int:
+    return int(os.environ.get("WORLD_SIZE", 1))
+
+
 @contextmanager
 def _leading() -> Iterator[None]:
     """Under torchrun, only rank 0 enters. The others follow it, and exit when it is done."""
-    if int(os.environ.get("WORLD_SIZE", 1)) < 2:
+    if _ranks() < 2:
         yield  # without importing PyTorch, which a queued worker does not need yet
         return
 
@@ -138,5 +142,6 @@ def _report(run: Run, state: str) -> None:
             )
         )
     if state == "stopped":
-        tell(_("Stopped. Continue with: {command}").format(command=quoted(["attnlab", "resume", str(run.folder)])))
+        command = "torchrun … -m " * (_ranks() > 1) + quoted(["attnlab", "resume", str(run.folder)])
+        tell(_("Stopped. Continue with: {command}").format(command=command))
         raise typer.Exit(130)

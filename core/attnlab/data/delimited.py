@@ -10,7 +10,15 @@ from attnlab.data.headings import is_header
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 SAMPLE_ROWS = 1000
-SEPARATORS = "\t;|,"  # those that sentences rarely hold come first
+SEPARATORS = (
+    "\t",
+    ";",
+    "|",
+    ",",
+    " = ",
+    " - ",
+    " – ",
+)  # the likelier comes first; the last three are for typed word lists
 _LINES_IN_A_CELL = 30
 _NEEDS_QUOTES = re.compile('[",;\n\t]')
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # Excel's own first line
@@ -52,7 +60,7 @@ def _rows(lines: Iterable[str], separator: str, quoting: str) -> Iterator[Row]:
     ahead: deque[str] = deque()
     while (line := ahead.popleft() if ahead else next(remaining, None)) is not None:
         cells, used = line.split(separator), 1
-        if '"' in line and quoting != "never":
+        if '"' in line and quoting != "never" and len(separator) == 1:
             ahead.extend(islice(remaining, _LINES_IN_A_CELL - len(ahead)))
             record = _quoted_record(chain([line], ahead), separator)
             if record and (
@@ -88,15 +96,19 @@ def _separator(sample: Sequence[str]) -> str | None:
         outside_quotes = re.sub(r'"[^"\n]*"', '""', text)
         as_in_prose = separator in ",;" and outside_quotes.count(separator + " ") > outside_quotes.count(separator) / 2
         headed, _is_tab, regular = fitness
-        if headed or not as_in_prose or (regular >= 0.9 and text.count(separator) >= 0.7 * sum(map(bool, sample))):
+        if (
+            headed
+            or not (as_in_prose or len(separator) > 1)
+            or (regular >= 0.9 and text.count(separator) >= 0.7 * sum(map(bool, sample)))
+        ):
             ranked.append((fitness[:2], not as_in_prose, regular, -place, separator))
     return max(ranked)[-1] if ranked else None
 
 
-def delimited_rows(lines: Iterator[str]) -> Iterator[Row]:
-    """A file with no separator comes out as one column."""
+def delimited_rows(lines: Iterator[str]) -> tuple[Iterator[Row], str]:
+    """The rows and their separator. A file with none comes out as one column."""
     sample = list(islice(lines, SAMPLE_ROWS))
     if declared := sample and _DECLARED.fullmatch(sample[0]):
         sample[0] = ""
     separator = declared[1] if declared else _separator(sample) or "\t"
-    return _rows(chain(sample, lines), separator, _tab_quoting(sample) if separator == "\t" else "always")
+    return _rows(chain(sample, lines), separator, _tab_quoting(sample) if separator == "\t" else "always"), separator

@@ -7,14 +7,16 @@ SOURCE, TARGET, ASIDE, TEXT = "source", "target", "aside", "text"
 
 _MEANINGS = f"""
 {SOURCE} src input original orig from front quelle quelltext ausgangstext ausgangssprache 原文 源 源语言 源文本
+  term question frage vokabel 单词
 {TARGET} tgt trg output translation translated reference to back ziel zieltext zielsprache übersetzung traduction
-  traducción 译文 翻译 目标 目标语言
+  traducción 译文 翻译 目标 目标语言 definition meaning answer antwort bedeutung 释义
 {ASIDE} id idx index key nr num number row line unnamed note notes comment comments remark remarks author attribution
   credit credits license licence url link date created updated score level difficulty tag tags topic category lesson
   unit chapter split domain nummer notiz notizen anmerkung kommentar datum autor lizenz 序号 编号 备注 作者 来源 日期
+  timestamp email address pinyin 拼音
 en eng english englisch anglais inglés 英文 英语 英語
 de deu ger german deutsch allemand alemán 德文 德语
-zh zho chi cmn cn chinese mandarin chinesisch chinois 中文 汉语 漢語 简体中文 繁體中文 普通话
+zh zho chi cmn cn chinese mandarin chinesisch chinois 中文 汉字 hanzi 汉语 漢語 简体中文 繁體中文 普通话
 fr fra fre french français francais französisch 法文 法语
 es spa spanish español espanol spanisch espagnol 西班牙语
 it ita italian italiano italienisch italien 意大利语
@@ -49,10 +51,10 @@ eo epo esperanto
 _WORDS = {word: line.split()[0] for line in re.split(r"\n(?! )", _MEANINGS.strip()) for word in line.split()}
 _FILLERS = {
     *("sentence", "sentences", "text", "phrase", "word", "segment", "language", "lang", "column", "col", "side"),
-    *("satz", "sätze", "sprache", "spalte", "simplified", "traditional", "us", "gb", "hans", "hant", "tw"),
+    *("wort", "satz", "sätze", "sprache", "spalte", "simplified", "traditional", "us", "gb", "hans", "hant", "tw"),
 }
 # Also everyday words, so they mark a header only in a table's first row.
-_EVERYDAY = {"it", "no", "he", "hi", "to", "from", "front", "back"}
+_EVERYDAY = {"it", "no", "he", "hi", "to", "from", "front", "back", "term", "question", "answer", "meaning", "address"}
 
 
 def _words(cell: str) -> list[str]:

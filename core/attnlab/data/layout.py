@@ -75,6 +75,8 @@ def find_layout(rows: Sequence[list[str]], keyed: bool, wanted: Sequence[str]) -
         *(at for at in candidates if is_header(own[at]) and sum(sum(map(bool, row)) > 1 for row in rows[:at]) <= 3),
         *(at for at in candidates[:1] if is_header(own[at], first=True) or _heads_numbers(rows[at], rows[at + 1 :])),
     ]
+    if found and {meaning(cell) for cell in rows[found[0]] if cell} == {TEXT} and found[0] + 1 in found:
+        found = [found[0] + 1]  # "Column1, Column2" above the real header
     titles, header = (found[0], rows[found[0]]) if found else (first, [])
     body = rows[titles + bool(header) :]
     ends = Counter(_end(cells) for cells in body if sum(map(bool, cells)) > 1)

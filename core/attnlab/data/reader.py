@@ -1,5 +1,6 @@
 """The one reader of a user's corpus: two aligned files, or one table."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -9,11 +10,15 @@ from attnlab.config import DataConfig
 from attnlab.data.aligned import stream_aligned
 from attnlab.data.corpus import Corpus, Pair, Survey
 from attnlab.data.delimited import SAMPLE_ROWS, Row
+from attnlab.data.headings import is_header
 from attnlab.data.layout import Layout, choose_columns, find_layout
 from attnlab.data.tables import WORKBOOKS, Table, open_table
 from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
+
+# A spreadsheet's error in place of a sentence, or the rule under a Markdown table's header.
+_NO_TEXT = re.compile(r"#(N/A|NAME\?|(VALUE|REF|DIV/0|NUM|NULL|ERROR)!)|:?-{3,}:?")
 
 
 class PairReader:
@@ -36,32 +41,32 @@ class PairReader:
                 )
         self.names = "", ""
         self._remarks: list[str] = []
-        self._dropped: Counter[str] = Counter()
-        self._first_dropped: dict[str, int] = {}
+        self._counts: Counter[str] = Counter()
+        self._first_line: dict[str, int] = {}
 
     @property
     def notes(self) -> list[str]:
-        drops = (
+        counted = (
             _("{reason}: {count:,} (first at line {line:,}).").format(
-                reason=reason, count=count, line=self._first_dropped[reason]
+                reason=reason, count=count, line=self._first_line[reason]
             )
-            for reason, count in self._dropped.items()
+            for reason, count in self._counts.items()
         )
-        return [*self._remarks, *drops]
+        return [*self._remarks, *counted]
 
     def layout(self) -> Layout:
         """Of a table, for choosing its columns."""
         return self._open()[0]
 
     def __iter__(self) -> Iterator[Pair]:
-        self._remarks, self._dropped, self._first_dropped = [], Counter(), {}
+        self._remarks, self._counts, self._first_line = [], Counter(), {}
         given = False
         for number, pair in self._aligned() if len(self._paths) == 2 else self._tabled():
             if all(pair):
                 given = True
                 yield pair
             else:
-                self._drop(_("Pairs dropped for an empty side"), number)
+                self._count(_("Pairs dropped for an empty side"), number)
         if not given:
             raise self._no_pairs()
 
@@ -69,9 +74,9 @@ class PairReader:
         names = " + ".join(map(str, self._paths))
         return LabError(" ".join([_("There are no sentence pairs in {names}.").format(names=names), *self.notes]))
 
-    def _drop(self, reason: str, line: int) -> None:
-        self._dropped[reason] += 1
-        self._first_dropped.setdefault(reason, line)
+    def _count(self, reason: str, line: int) -> None:
+        self._counts[reason] += 1
+        self._first_line.setdefault(reason, line)
 
     def _aligned(self) -> Iterator[tuple[int, Pair]]:
         if self._wanted not in ([], ["1", "2"], ["2", "1"]):
@@ -80,8 +85,11 @@ class PairReader:
             raise LabError(_("Two files must be plain text, one sentence a line. Give a table of pairs on its own."))
         source, target = self._paths[:: -1 if self._wanted == ["2", "1"] else 1]
         self.names = source.name, target.name
-        numbered = enumerate(stream_aligned(source, target, self._encoding), 1)
-        return ((number, pair) for number, pair in numbered if any(pair))
+        for number, pair in enumerate(stream_aligned(source, target, self._encoding), 1):
+            if number == 1 and is_header(pair):
+                self._remarks.append(_("The first line of each file was taken for a heading."))
+            elif any(pair):
+                yield number, pair
 
     def _has_tabs(self, path: Path) -> bool:
         lines = [line.strip() for line in islice(read_lines(path, self._encoding), 20) if line.strip()]
@@ -90,29 +98,50 @@ class PairReader:
     def _open(self) -> tuple[Layout, Table, Iterator[Row]]:
         """The layout, and the rows below the header that are not empty."""
         table = open_table(self._paths[0], self._encoding, self._remarks.append)
-        cleaned = ((number, [clean(cell) for cell in cells]) for number, cells in table.rows)
-        rows = (row for row in cleaned if any(row[1]))
+        rows = (row for row in table.rows if any(map(clean, row[1])))
         sample = list(islice(rows, SAMPLE_ROWS))
-        layout = find_layout([cells for _number, cells in sample], table.keyed, self._wanted)
+        layout = find_layout([_cleaned(cells) for _number, cells in sample], table.keyed, self._wanted)
         if not layout.columns:
             raise self._no_pairs()
         return layout, table, chain(sample[layout.titles + bool(layout.header) :], rows)
 
     def _tabled(self) -> Iterator[tuple[int, Pair]]:
         layout, table, rows = self._open()
-        source, target = choose_columns(layout, self._wanted, self._paths[0])
-        self.names = source.name, target.name
+        chosen = choose_columns(layout, self._wanted, self._paths[0])
+        self.names = chosen[0].name, chosen[1].name
         if layout.titles:
             self._remarks.append(_("Rows skipped above the table: {count}.").format(count=layout.titles))
-        width = max(layout.width, source.index + 1, target.index + 1)
-        for number, cells in rows:
-            if cells == layout.header:  # of a second file that was pasted below
-                self._drop(_("Repeated headers skipped"), number)
-            elif table.separated and any(cells[width:]):
-                self._drop(_("Rows dropped for too many cells, as when a sentence holds an unquoted separator"), number)
+        source, target = (each.index for each in chosen)
+        after = max(source, target) + 1
+        width, headings = max(layout.width, after), set(layout.header) - {""}
+        # A column of notes can take in what an unquoted comma pushes along. The space after that comma shows it.
+        spills = table.separator in (",", ";") and any(
+            each.index == after and len(each.cells) < 0.9 * len(chosen[0].cells) for each in layout.columns
+        )
+        for number, raw in rows:
+            cells = _cleaned(raw) + [""] * (width - len(raw))
+            if headings and headings == set(cells) - {""}:  # of another table, pasted below
+                self._count(_("Repeated headers skipped"), number)
+                if all(layout.header.count(each.heading) == 1 and each.heading for each in chosen):
+                    source, target = (cells.index(each.heading) for each in chosen)
+                    width = max(width, source + 1, target + 1)
+            elif table.separator and (any(cells[width:]) or (spills and any(cells[after:]) and _spaced_once(raw))):
+                self._count(
+                    _("Rows dropped for too many cells, as when a sentence holds an unquoted separator"), number
+                )
             else:
-                cells += [""] * (width - len(cells))
-                yield number, (cells[source.index], cells[target.index])
+                if table.separator and "\n" in "".join(raw):
+                    self._count(_("Rows whose quotes join several lines, read as one pair"), number)
+                yield number, (cells[source], cells[target])
+
+
+def _cleaned(cells: list[str]) -> list[str]:
+    return ["" if _NO_TEXT.fullmatch(cell) else cell for cell in map(clean, cells)]
+
+
+def _spaced_once(cells: list[str]) -> bool:
+    """Some separators have a space after them, and some have none."""
+    return len({cell.startswith(" ") for cell in cells[1:] if cell}) == 2
 
 
 def corpus_from_files(data: DataConfig, validation_pairs: int) -> Corpus:

@@ -25,8 +25,8 @@ _UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".z
 @dataclass(frozen=True)
 class Table:
     rows: Iterator[Row]
+    separator: str = ""  # where there is one, a sentence that holds it could shift its cells
     keyed: bool = False  # its first row is a header for certain
-    separated: bool = False  # a separator inside a sentence could shift its cells
 
 
 def open_table(path: Path, encoding: str, note: Callable[[str], None]) -> Table:
@@ -42,7 +42,7 @@ def open_table(path: Path, encoding: str, note: Callable[[str], None]) -> Table:
     first, lines = next(filter(str.strip, start), ""), chain(start, lines)
     if suffix in _JSON or _is_json_object(first):
         return Table(_json_rows(_records(lines, path, whole=first.lstrip().startswith("["))), keyed=True)
-    return Table(delimited_rows(lines), separated=True)
+    return Table(*delimited_rows(lines))
 
 
 def _as_text(value: object) -> str:
@@ -55,12 +55,11 @@ def _as_text(value: object) -> str:
 
 def _workbook_rows(path: Path, note: Callable[[str], None]) -> Iterator[Row]:
     import openpyxl
-    from openpyxl.cell.cell import ERROR_CODES
 
     def rows(sheet: Any) -> Iterator[Row]:
         sheet.reset_dimensions()  # some programs store a wrong size
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield number, ["" if value in ERROR_CODES else _as_text(value) for value in values]
+            yield number, list(map(_as_text, values))
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here

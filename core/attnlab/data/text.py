@@ -38,9 +38,10 @@ def stream_lines(stream: IO[bytes] | gzip.GzipFile, name: object, encoding: str 
         ) from error
     except UnicodeError as error:
         raise LabError(
-            _("{name} is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding.").format(
-                name=name, encoding=encoding.removesuffix("-sig")
-            )
+            _(
+                "{name} is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding. Excel writes "
+                "CSV as cp1252 in the West and as gbk in China, and Unicode text as utf-16."
+            ).format(name=name, encoding=encoding.removesuffix("-sig"))
         ) from error
 
 

@@ -67,7 +67,8 @@ def _arrow(points: Sequence[tuple[float, float]]) -> Spec:
 
 
 def _shortened(text: str) -> str:
-    return "<i>" + style.plotly_text(text if len(text) <= 42 else text[:41] + "…") + "</i>"
+    room = 42 * len(text) // max(1, style.text_width(text))
+    return "<i>" + style.plotly_text(text if len(text) <= room else text[: room - 1] + "…") + "</i>"
 
 
 def _wiring(blocks: Sequence[Block], layers: int) -> tuple[list[Spec], Spec, Spec]:

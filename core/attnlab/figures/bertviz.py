@@ -13,6 +13,7 @@ from pathlib import Path
 
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.errors import LabError
+from attnlab.figures.style import text_width
 from attnlab.i18n import _
 
 ALL_LAYERS_UP_TO = 40
@@ -68,7 +69,7 @@ def model_view(maps: AttentionMaps, layer: int) -> str:
 
 
 def _label_width(maps: AttentionMaps, pixels_a_character: int) -> int:
-    return min(260, max(80, 12 + pixels_a_character * max(map(len, maps.queries + maps.keys))))
+    return min(260, max(80, 12 + pixels_a_character * max(map(text_width, maps.queries + maps.keys))))
 
 
 def _page(

@@ -136,7 +136,7 @@ def token_axis(labels: Sequence[str], title: str, room: float, **more: Any) -> t
 def head_figure(maps: AttentionMaps, layer: int, head: Head, title: str = "", height: int = HEIGHT) -> go.Figure:
     weights = maps.head(layer, head)
     query_title, key_title = style.axis_titles(maps.kind)
-    narrow = len(maps.keys) <= 10 and all(len(key) <= 4 for key in maps.keys)
+    narrow = len(maps.keys) <= 10 and all(style.text_width(key) <= 4 for key in maps.keys)
     x, x_axis = token_axis(maps.keys, key_title, 0.7 * height, tickangle=0 if narrow else -45)
     y, y_axis = token_axis(maps.queries, query_title, height - 120, autorange="reversed")
     heatmap = go.Heatmap(

@@ -90,7 +90,15 @@ def _fonts(text: str) -> tuple[list[str], set[str]]:
     """Families that between them have the characters of `text`, and the characters that none has."""
     families, missing = [], set(text)
     regular = (font for font in font_manager.fontManager.ttflist if font.weight == 400 and font.style == "normal")
-    for entry in sorted(regular, key=lambda font: (font.name != _DEFAULT_FONT, "Sans" not in font.name, font.name)):
+    for entry in sorted(
+        regular,
+        key=lambda font: (
+            font.name != _DEFAULT_FONT,
+            "Sans" not in font.name,
+            not font.name.endswith(" SC"),
+            font.name,
+        ),
+    ):
         if not missing:
             break
         with suppress(OSError, RuntimeError, ValueError):  # a font that FreeType cannot open

@@ -1,6 +1,7 @@
 """The colours and names that all figures share. Each works on a light and on a dark page."""
 
 import html
+import unicodedata
 
 from attnlab.analysis.maps import Head
 from attnlab.i18n import _
@@ -29,6 +30,11 @@ def head_colour(head: int) -> str:
 def plotly_text(text: str) -> str:
     """Plotly reads labels as HTML, and would blank `<s>`. It does not know the entities for quotes."""
     return html.escape(text, quote=False)
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character takes the room of two."""
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
 def attention_names() -> dict[str, str]:

@@ -9,7 +9,7 @@ from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.transformer import Transformer
 from attnlab.runs.checkpoints import Checkpoints, copy_into
-from attnlab.runs.model_folder import read_model, read_tokenizer
+from attnlab.runs.model_folder import TOKENIZER, read_model, read_tokenizer
 from attnlab.runs.run import SETTINGS_FILE, Run
 from attnlab.storage import bundled
 from attnlab.subjects.translator import Translator
@@ -25,9 +25,13 @@ def model_folder(model: str | PathLike[str]) -> Path:
         return bundled("pretrained") / model
     try:
         if str(model) and (folder := Path(model).expanduser()).is_dir():
-            return folder.absolute()
+            # Unzipping into a new folder leaves the model one level down.
+            inner = [] if any(folder.glob("*.json")) else list(folder.glob(f"*/{TOKENIZER}"))
+            return (inner[0].parent if len(inner) == 1 else folder).absolute()
     except (OSError, RuntimeError):  # not even a possible path: too long, or under an unknown user's ~
         pass
+    if str(model).lower().endswith(".zip"):
+        raise LabError(_("Unzip {model} first, and give the folder that comes out.").format(model=model))
     raise LabError(
         _("There is no model '{model}'. Give a model folder, a run folder, or one of: {choices}.").format(
             model=model, choices=", ".join(shipped_names())

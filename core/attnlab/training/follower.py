@@ -26,7 +26,10 @@ class Briefing:
 
 
 def follow(team: Team) -> None:
-    briefing: Briefing | None = team.tell()
+    try:
+        briefing: Briefing | None = team.tell()
+    except RuntimeError:
+        raise SystemExit(1) from None  # the leader refused the run, and has said why
     if briefing is None:
         return
     tune_process(briefing.config.train.threads)

@@ -34,7 +34,10 @@ class Objective(nn.Module):
         strength = 0.5 if train.halve_dropout_after is not None and step > train.halve_dropout_after else 1.0
         for dropout in self._dropouts:
             dropout.p = strength * self.model.config.dropout
-        source, target = (_drop_tokens(each.repeat(passes, 1), strength * train.token_dropout) for each in (batch.source, batch.target))
+        source, target = (
+            _drop_tokens(each.repeat(passes, 1), strength * train.token_dropout)
+            for each in (batch.source, batch.target)
+        )
         return self._loss(source, target, batch.real, batch.expected.flatten()[batch.real], passes == 2)
 
     def _hidden(self, source: Tokens, target: Tokens, real: Tensor, twice: bool) -> Tensor:

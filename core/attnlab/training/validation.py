@@ -7,7 +7,7 @@ from itertools import islice
 import torch
 
 from attnlab.analysis.traits import mean_entropy
-from attnlab.config import MAX_TRANSLATE_TOKENS, PAD, RunConfig
+from attnlab.config import MAX_TRANSLATE_TOKENS, PAD, UNK, RunConfig
 from attnlab.data.batching import Batch, group_by_length, target_tokens
 from attnlab.data.corpus import Pair
 from attnlab.data.metrics import bleu, exact_match
@@ -37,7 +37,12 @@ class Validator:
         self._examples = [example for _pair, example in kept]
         self._batches = [Batch.of(each, translator.device) for each in group_by_length(self._examples, BATCH_TOKENS)]
         lengths = [max(map(len, example)) for example in self._examples]
-        self._samples = sorted(range(len(kept)), key=lambda index: abs(lengths[index] - SAMPLE_TOKENS))[:SAMPLES]
+        # They become the model's examples, so those with a character that it never saw come last.
+        flaws = [
+            (UNK in source + target, abs(length - SAMPLE_TOKENS))
+            for (source, target), length in zip(self._examples, lengths, strict=True)
+        ]
+        self._samples = sorted(range(len(kept)), key=flaws.__getitem__)[:SAMPLES]
         # An untrained model rambles to the limit, so allow only a little more than any reference needs.
         self._extra_tokens = max(0, *(len(target) - len(source) for source, target in self._examples)) + 3
 

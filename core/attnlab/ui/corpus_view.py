@@ -92,7 +92,12 @@ def _pick_reading(files: tuple[str, ...], on_change: Callable[[], None]) -> Data
         on_change()
 
     left, middle, right, encoding_area, last = st.columns([5, 2, 5, 5, 3], vertical_alignment="bottom")
-    last.button(_("Other files"), on_click=lambda: change("corpus", *_HOW_IT_IS_READ), width="stretch")
+    last.button(
+        _("Other files"),
+        help=plain(", ".join(Path(each).name for each in files)),
+        on_click=lambda: change("corpus", *_HOW_IT_IS_READ),
+        width="stretch",
+    )
     with encoding_area:
         encoding = menu(_("Encoding"), "encoding", _encodings(), "utf-8-sig", lambda: change(*_HOW_IT_IS_READ[1:]))
     names, default = _sides(files, encoding)
@@ -144,7 +149,7 @@ def linked_corpus() -> Preview | None:
 
 def show_preview(preview: Preview) -> None:
     finding = _(
-        "{count:,} pairs, of which {held_out:,} are held out for testing. Proposed: {layers} + {layers} layers, "
+        "{count:,} pairs, with {held_out:,} held out for testing. Proposed: {layers} + {layers} layers, "
         "d_model {d_model}, {steps:,} steps."
     )
     model, steps = preview.config.model, preview.config.train.steps

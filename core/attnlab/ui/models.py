@@ -32,17 +32,25 @@ class OpenModel:
     def example(self, source: str) -> Example | None:
         return next((example for example in self.examples if example.source == source), None)
 
+    def _known_words(self, text: str) -> list[str]:
+        """For a script without spaces: the words that have a gloss, and the pieces of `text`."""
+        return [*(word for each in self.examples for word in each.glosses), *self.translator.tokenizer.labels(text)]
+
+    def words(self, text: str) -> list[str]:
+        return split_words(text, self._known_words(text))
+
     def other_word(self, words: Sequence[str]) -> str:
         """A word of the target language that is not among `words`."""
         taken = {word.strip() for word in words}
-        known = [word.strip() for each in self.examples for word in split_words(each.reference)]
-        return max((word for word in known if word.isalnum() and word not in taken), key=len, default=words[0].strip())
+        known = [word.strip() for each in self.examples for word in self.words(each.reference)]
+        return next((word for word in known[::-1] if word.isalnum() and word not in taken), words[0].strip())
 
     def two_orders(self) -> tuple[str, str]:
         """The same words in two orders: the classic pair if this model brings it, or else from its first example."""
         if not self.examples or self.example(TWO_ORDERS[0]):
             return TWO_ORDERS
-        return self.examples[0].source, swap_two_words(self.examples[0].source)
+        text = self.examples[0].source
+        return text, swap_two_words(text, self._known_words(text))
 
 
 def _changed(folder: Path) -> int:
