@@ -168,6 +168,12 @@ def test_quotes_that_join_lines_are_reported(read):
     assert "join several lines, read as one pair: 1 (first at line 2)" in read.notes
 
 
+@pytest.mark.parametrize("words", [("sentence", "Satz"), ("source", "target"), ("English text", "German text")])
+def test_numbered_sentences_are_no_headings(read, words):
+    pairs = [tuple(f"{word} {number}" for word in words) for number in range(9)]
+    assert read(delimited(pairs)) == read(delimited([("en", "de"), *pairs])) == pairs
+
+
 def test_aligned_files_may_have_headings(tmp_path):
     for name, text in (("a", "English\nGerman\n"), ("b", "German\nDeutsch\n")):
         (tmp_path / name).write_text(text, encoding="utf-8")

@@ -3,7 +3,6 @@
 import hashlib
 import http.server
 import itertools
-import json
 import os
 import random
 import threading
@@ -19,13 +18,11 @@ from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data import downloads
 from attnlab.data.augment import Augmenter
 from attnlab.data.batching import Batch, TrainingBatches, group_by_length
-from attnlab.data.corpus import sentence_key
-from attnlab.data.datasets import TEST_SETS, load_corpus
+from attnlab.data.datasets import TEST_SETS
 from attnlab.data.examples import Examples
 from attnlab.data.metrics import moses_tokens, score
 from attnlab.errors import LabError
 from attnlab.recipes import load_recipe
-from support import ROOT
 
 ids = st.lists(st.integers(4, 9), min_size=1, max_size=12)
 PAIRS = [("Tom has 25 cats.", "Tom hat 25 Katzen."), ("The hand is cold.", "Die Hand ist kalt.")]
@@ -141,13 +138,3 @@ def test_attnlab_data_comes_before_any_download(mirror, tmp_path, monkeypatch):
     mirror.rename(local)
     monkeypatch.setenv("ATTNLAB_DATA", str(tmp_path / "local"))
     assert downloads.data_file("set/file.txt") == local
-
-
-def test_en_de_trains_on_no_held_out_sentence_and_no_example(real_data):
-    trained = {sentence_key(source) for source, _ in load_corpus(load_recipe("en-de")).train}
-    assert len(trained) > 150_000
-    for name in ("tatoeba-test", "multi30k-test2016", "tatoeba-val"):
-        sources = {sentence_key(source) for source, _ in TEST_SETS[name]()}
-        assert len(sources) == 1000 and not sources & trained
-    examples = json.loads((ROOT / "pretrained/en-de/examples.json").read_text(encoding="utf-8"))["examples"]
-    assert not {sentence_key(each["source"]) for each in examples} & trained

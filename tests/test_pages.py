@@ -46,6 +46,12 @@ def test_a_view_opens_without_an_error(page, query):
     assert app.title[0].value.endswith("?") and not app.error
 
 
+def test_the_chinese_model_works_in_every_view_and_knows_every_character_there():
+    for page, query in WITH_A_MODEL:
+        app = opened(page, model="en-zh", **query)
+        assert not app.error and not any("never saw" in each.value for each in app.info), (page, query)
+
+
 def test_the_smallest_model_and_the_shortest_text_work_in_every_view(tmp_path):
     parts = sets(model_heads=1, model_d_model=3, model_connection="pre-norm", model_decoder_mask="none", train_steps=1)
     cli("train", *SMALL_RUN, *parts, "--out", tmp_path / "run")

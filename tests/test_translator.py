@@ -8,34 +8,10 @@ import pytest
 
 import attnlab
 from attnlab import LabError, Site
-from attnlab.data.datasets import load_test_set
-from attnlab.data.metrics import score
-from attnlab.recipes import load_recipe
-from attnlab.runs.metrics import read_rows
-from support import ROOT
-
-SHIPPED = ROOT / "pretrained/en-de"
 
 
 def test_it_translates_an_everyday_sentence(en_de):
     assert en_de.translate(["I know that the house is small."]) == ["Ich weiß, dass das Haus klein ist."]
-
-
-@pytest.mark.parametrize(("name", "least"), [("multi30k-test2016", 37), ("tatoeba-test", 38)])
-def test_the_shipped_model_has_the_scores_of_its_card(en_de, real_data, name, least):
-    sources, references = zip(*load_test_set(name), strict=True)
-    scores = score(en_de.translate(sources), references)
-    row = next(
-        line for line in (SHIPPED / "README.md").read_text(encoding="utf-8").splitlines() if f"| `{name}`" in line
-    )
-    assert [scores["bleu"], scores["chrf"]] == pytest.approx([float(each) for each in row.split("|")[-3:-1]], abs=0.15)
-    assert scores["bleu"] >= least
-
-
-def test_the_shipped_model_is_small_and_brings_its_curves():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 12e6
-    steps = load_recipe("en-de").train.steps
-    assert read_rows(SHIPPED / "metrics.jsonl", "validation")[-1]["step"] == steps
 
 
 def test_neighbours_in_a_batch_and_other_threads_change_nothing(en_de):

@@ -130,3 +130,11 @@ def test_every_download_holds_the_view_and_the_html_opens_offline(lab, en_de, tm
     page.goto((tmp_path / "a.html").as_uri())
     expect(page.locator("h1")).to_have_text("A <b>dog</b>.")
     expect(page.frame_locator("iframe").locator("#right text")).to_have_count(len(trace.source_tokens))
+
+
+def test_chinese_labels_are_whole_in_bertviz_and_the_model_brings_its_own_example(lab):
+    page = lab.open("heads", model="en-zh", view="bertviz")
+    expect(page.locator(".sentences")).to_contain_text("昨天yesterday")
+    labels = page.frame_locator("iframe").locator("#left text")
+    expect(labels.first).to_contain_text("我")
+    assert min(labels.evaluate_all("texts => texts.map(text => text.getBBox().x)")) >= 0

@@ -12,6 +12,7 @@ from attnlab.i18n import _
 
 _TITLE_ROWS = 12
 _CREDIT = re.compile(r"^(cc[- ]?(by|0)|https?://|www\.|©|\(c\) )|attribution:|tatoeba\.org", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _CODE = re.compile(r"[\W\d_]+|[\w#:.-]*\d[\w:.-]*", re.ASCII)  # numbers, dates and ids such as s-12
 
 
@@ -41,9 +42,11 @@ def _is_code(cell: str) -> bool:
     return cell.isascii() and bool(_CODE.fullmatch(cell))
 
 
-def _repeats(rows: Sequence[Sequence[str]], at: int, index: int) -> bool:
-    neighbours = [*rows[max(0, at - 1) : at], *rows[at + 1 : at + 2]]
-    return any(row != rows[at] and row[index : index + 1] == [rows[at][index]] for row in neighbours)
+def own_cells(rows: Sequence[Sequence[str]], at: int) -> list[str]:
+    """Without those that their column repeats, digits aside: neither the tag "eng" nor "sentence 1" is a heading."""
+    neighbours = [row for row in (*rows[max(0, at - 1) : at], *rows[at + 1 : at + 2]) if row != rows[at]]
+    repeated = {(index, _DIGITS.sub("", cell)) for row in neighbours for index, cell in enumerate(row)}
+    return [cell for index, cell in enumerate(rows[at]) if (index, _DIGITS.sub("", cell)) not in repeated]
 
 
 def _heads_numbers(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -66,8 +69,7 @@ def find_layout(rows: Sequence[list[str]], keyed: bool, wanted: Sequence[str]) -
     first = next((at for at, cells in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
     names = {name.casefold() for name in wanted if not name.isdecimal()}
     candidates = range(first, min(len(rows), first + _TITLE_ROWS))
-    # A cell that its column repeats is a tag, such as the "eng" before each sentence, and no heading.
-    own = {at: [cell for index, cell in enumerate(rows[at]) if not _repeats(rows, at, index)] for at in candidates}
+    own = {at: own_cells(rows, at) for at in candidates}
     # In order of certainty. Only a few full rows may stand above a header: more would be data.
     found = [
         *[0] * (keyed and bool(rows)),

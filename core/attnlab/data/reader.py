@@ -11,7 +11,7 @@ from attnlab.data.aligned import stream_aligned
 from attnlab.data.corpus import Corpus, Pair, Survey
 from attnlab.data.delimited import SAMPLE_ROWS, Row
 from attnlab.data.headings import is_header
-from attnlab.data.layout import Layout, choose_columns, find_layout
+from attnlab.data.layout import Layout, choose_columns, find_layout, own_cells
 from attnlab.data.tables import WORKBOOKS, Table, open_table
 from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
@@ -85,11 +85,12 @@ class PairReader:
             raise LabError(_("Two files must be plain text, one sentence a line. Give a table of pairs on its own."))
         source, target = self._paths[:: -1 if self._wanted == ["2", "1"] else 1]
         self.names = source.name, target.name
-        for number, pair in enumerate(stream_aligned(source, target, self._encoding), 1):
-            if number == 1 and is_header(pair):
-                self._remarks.append(_("The first line of each file was taken for a heading."))
-            elif any(pair):
-                yield number, pair
+        pairs = stream_aligned(source, target, self._encoding)
+        start = list(islice(pairs, 2))
+        if headed := is_header(own_cells(start, 0)):
+            self._remarks.append(_("The first line of each file was taken for a heading."))
+        numbered = enumerate(chain(start[headed:], pairs), 1 + headed)
+        return ((number, pair) for number, pair in numbered if any(pair))
 
     def _has_tabs(self, path: Path) -> bool:
         lines = [line.strip() for line in islice(read_lines(path, self._encoding), 20) if line.strip()]
