@@ -27,6 +27,7 @@ def card(model):
         ("en-de", "multi30k-test2016", 4, ["bleu", "chrf"], 37),
         ("en-de", "tatoeba-test", 4, ["bleu", "chrf"], 38),
         ("en-zh", "tatoeba-zh-test", 4, ["bleu", "chrf"], 30),
+        ("multi30k-en-de", "multi30k-test2016", 5, ["tokenised_bleu", "bleu", "chrf"], 42),
     ],
 )
 def test_it_has_the_scores_of_its_card(real_data, model, test_set, beam, keys, least):
@@ -49,6 +50,7 @@ def test_the_weights_stay_small():
     def size(folder):
         return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
+    assert parameter_count(load_recipe("multi30k-en-de").model) <= 3e6
     assert size(PRETRAINED / "en-de") <= 12e6 and size(PRETRAINED) <= 35e6
 
 
@@ -57,6 +59,7 @@ def test_the_weights_stay_small():
     [
         ("en-de", ["tatoeba-test", "multi30k-test2016", "tatoeba-val"]),
         ("en-zh", ["tatoeba-zh-test", "tatoeba-zh-val"]),
+        ("multi30k-en-de", ["multi30k-test2016"]),
     ],
 )
 def test_it_trains_on_no_held_out_sentence_and_no_example(real_data, model, held_out):
