@@ -18,8 +18,8 @@ def parameter_count(model: ModelConfig) -> int:
 def training_bytes(config: RunConfig, ranks: int = 1) -> int:
     """An estimate of the peak memory of one rank's training, without the corpus."""
     model, train = config.model, config.train
-    # Weights, gradients, two moments, and a checkpoint's copy of three of those.
-    state = 7 * parameter_count(model)
+    # Weights, gradients and two moments, and the copies that saving and averaging make: measured on base and big.
+    state = 11 * parameter_count(model)
     attention = 2 * model.heads * (model.key_width + model.value_width) + 3 * model.d_model
     feed_forward = model.d_ff + 3 * model.d_model
     kept_for_backward = model.layers * (3 * attention + 2 * feed_forward)

@@ -3,6 +3,7 @@
 For one sentence, going through modules and probes costs more than the arithmetic.
 """
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from attnlab.model.transformer import Tokens, Transformer
 
 Rows = Float[Tensor, "row d_model"]  # every position, or every hypothesis, of every sentence
 MANY_SENTENCES, FEW_QUERIES = 12, 64  # where two batched products beat the CPU's fused kernel
+FEW_ROWS, TILE = 8, 64
 
 
 def can_pack(model: object) -> bool:
@@ -104,3 +106,19 @@ class Packed:
             q, k, v = attention.project(x, source.size(0)).unbind()
             x = feed_forward(attention.attend(x, q, k, v, mask))
         return x
+
+    @cached_property
+    def _tiles(self) -> Float[Tensor, "tile d_model piece"]:
+        padded = functional.pad(self.embedding, (0, 0, 0, -len(self.embedding) % TILE))
+        return padded.unflatten(0, (-1, TILE)).mT.contiguous()
+
+    def logits(self, x: Rows, spare: Tensor) -> Float[Tensor, "row vocabulary"]:
+        """On a CPU, many rows are written into `spare`, since fresh memory of that size is slow."""
+        rows, vocabulary = x.size(0), self.embedding.size(0)
+        if not x.is_cpu:
+            return functional.linear(x, self.embedding)
+        if rows > FEW_ROWS:
+            return torch.mm(x, self.embedding.T, out=spare.resize_(rows, vocabulary))
+        # A product first rearranges its large matrix, which for a few rows takes longer than multiplying.
+        tiled = torch.bmm(x.expand(self._tiles.size(0), -1, -1), self._tiles)
+        return tiled.transpose(0, 1).reshape(rows, -1)[:, :vocabulary].contiguous()
