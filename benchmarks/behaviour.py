@@ -4,13 +4,7 @@ python benchmarks/behaviour.py [MODEL] [--failures]
 """
 
 import argparse
-import itertools
-import random
 import re
-import tomllib
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 from sacrebleu.metrics import CHRF
 
@@ -18,40 +12,9 @@ import attnlab
 from attnlab.data.datasets import load_test_set
 from attnlab.data.metrics import bleu, is_chinese
 from attnlab.subjects.subject import Subject
+from behaviour_cases import Case, cases
 
-Case = tuple[str, list[str]]  # a text, and the patterns that its translation must hold in any order
 POOR_CHRF = 30
-
-
-def _number(typed: str) -> str:
-    """With either language's marks between its digits."""
-    whole = typed.replace(",", "[., ]?") if "," in typed else typed.replace(".", "[.,]").replace(":", "[.:]")
-    return rf"(?<![\d.,]){whole}(?![.,]?\d)"
-
-
-def cases(chinese: bool) -> dict[str, list[Case]]:
-    data: dict[str, Any] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-    def filled(kind: str) -> Iterator[tuple[str, str]]:
-        return (
-            (frame.format(each), each) for frame, each in itertools.product(data[f"{kind}_frames"], data[f"{kind}s"])
-        )
-
-    short, rng = [(english, hanzi if chinese else german) for english, german, hanzi in data["short"]], random.Random(0)
-    sixes = [rng.sample(short, 6) for _line in range(20)]
-    kinds = {
-        "names": [(text, [f"(?-i:(?<![A-Za-z]){name}(?![a-z]))"]) for text, name in filled("name")],
-        "numbers": [
-            (text, [_number(each)]) for kind in ("number", "price", "time", "year") for text, each in filled(kind)
-        ],
-        "six sentences": [(" ".join(text for text, _word in six), [word for _text, word in six]) for six in sixes],
-        "short sentences": [(text, [word]) for text, word in short],
-    }
-    if not chinese:
-        kinds["one word"] = [(text, [word]) for text, word in data["words"]]
-        kinds["news and science"] = [(text, words) for text, *words in data["topics"]]
-    ordinary = kinds["short sentences"] + kinds.get("news and science", [])
-    return kinds | {"capitals": [(text.upper(), patterns) for text, patterns in ordinary]}
 
 
 def failures(model: Subject, chosen: list[Case]) -> list[tuple[str, str]]:
