@@ -259,9 +259,10 @@ class DataConfig(_Section):
     tokens: str = _choice("bpe", "characters", "bpe-single-digits", "bpe-brackets")
     max_tokens: int = _number(256, least=1, below=MAX_TRANSLATE_TOKENS + 1)
     augment: bool = False
-    augment_version: int = _number(2, least=1, below=3)  # a stored run resumes with the one that it began with
+    augment_version: int = _number(3, least=1, below=4)  # a stored run resumes with the one that it began with
     capitals: bool = False  # the vocabulary gains pieces in capitals, and augmentation writes some sources in them
     group_by_length: bool = True
+    passages: str = _choice("cut", "lines")  # of plain text: cut to one length, or one to a line
 
     def line_limit(self, characters: int) -> int:
         """Version 1 of the reader has none."""
@@ -282,6 +283,8 @@ class TrainConfig(_Section):
     token_dropout: float = _real(0.0, below=1)  # the share of input tokens that are read as unknown
     consistency: float = _real(0.0)  # R-Drop's α. Above 0, each batch is passed twice
     consistency_after: int = _number(0, least=0)  # steps
+    sampled_pieces: int = _number(0, least=0)  # scored beside the batch's own. 0: the whole vocabulary
+    top_weight_limit: float = _real(0.0, below=1)  # a head that is sharper on average is scaled down. 0: no limit
     balance: float = _real(0.0)  # the weight of the loss that evens the experts' load
     halve_dropout_after: int | None = _number(None, least=0)  # steps; token_dropout too
     optimizer: str = _choice("adam", "muon")
@@ -318,6 +321,14 @@ class RunConfig:
     def __post_init__(self) -> None:
         if self.train.balance and self.model.feed_forward != "experts":
             raise LabError(_("train.balance evens the load of experts, so it needs model.feed_forward=experts."))
+        if self.train.top_weight_limit and (not self.model.is_transformer or self.model.pattern == "linear"):
+            raise LabError(_("train.top_weight_limit softens a softmax, so it needs a Transformer that has one."))
+        if self.train.sampled_pieces and self.train.compile:
+            raise LabError(
+                _("{first} does not go with {second}. Change one of them.").format(
+                    first="train.sampled_pieces", second="train.compile"
+                )
+            )
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:

@@ -7,17 +7,21 @@ from torch.nn import functional
 from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data.batching import Batch
 from attnlab.model.attention import explicit_attention
+from attnlab.model.probe import Probe
 from attnlab.model.transformer import Transformer
 from attnlab.recipes import load_recipe
+from attnlab.training import sharpness
 from attnlab.training.fast.chunked_loss import chunked_loss
 from attnlab.training.fast.muon import Muon
 from attnlab.training.fast.pooled_dropout import PooledDropout
 from attnlab.training.fast.prefetch import prefetched
+from attnlab.training.fast.sampled_loss import sample_pieces
 from attnlab.training.fast.short_attention import short_attention
 from attnlab.training.learner import Learner
 from attnlab.training.loss import disagreement, smoothed_loss
 from attnlab.training.objective import Objective
 from attnlab.training.schedules import learning_rate
+from support import random_model
 
 CPU = torch.device("cpu")
 EXAMPLES = [([5, 6, 7], [7, 6, 5]), ([8], [8, 9, 4, 4]), ([4, 9], [9]), ([6, 6, 6, 5], [5, 6]), ([7], [7])]
@@ -181,3 +185,59 @@ def test_updates_equal_a_plain_loop_with_the_papers_adam(accumulate):
         assert (update.loss.item(), update.gradient_norm.item(), update.rate) == pytest.approx(
             (loss.item(), norm, rate), rel=1e-3
         )
+
+
+def test_a_row_that_stands_for_several_pieces_equals_so_many_copies():
+    hidden, weight, expected = randn(40, 8).requires_grad_(), randn(6, 8, seed=1).requires_grad_(), torch.arange(40) % 3
+    counts = torch.tensor([1, 1, 1, 2, 5, 3])
+    logits = hidden @ weight.repeat_interleave(counts, dim=0).T
+    oracle = functional.cross_entropy(logits, expected, label_smoothing=0.1, reduction="sum")
+    ours = chunked_loss(hidden[None], weight, expected, 0.1, 0.0, torch.float32, counts.float())
+    assert_same_with_gradients(ours, oracle, [hidden, weight])
+
+
+def test_a_sample_of_pieces_holds_the_expected_ones_and_has_the_right_denominator_on_average():
+    hidden, weight, expected = randn(20, 8), randn(400, 8, seed=1) / 3, torch.arange(20) * 7
+    torch.manual_seed(0)
+    samples = [sample_pieces(hidden, weight, expected, 60) for _draw in range(300)]
+    for kept, counts in samples:
+        assert torch.equal(kept[places := torch.searchsorted(kept, expected)], expected)
+        assert (counts[places] == 1).all()
+    assert sum(len(kept) for kept, _counts in samples) / 300 == pytest.approx(80, rel=0.1)
+    sums = torch.stack([(hidden @ weight[kept].T).exp() @ counts for kept, counts in samples])
+    torch.testing.assert_close(sums.mean(dim=0), (hidden @ weight.T).exp().sum(dim=1), rtol=0.05, atol=0)
+
+
+@pytest.mark.parametrize(
+    "variant", [{}, {"kv_heads": 1}, {"architecture": "decoder-only", "positions": "rope"}], ids=str
+)
+def test_a_saturated_head_is_softened_to_the_limit_and_the_others_are_left_alone(variant):
+    model, tokens = random_model(**variant), torch.randint(4, 13, (6, 12), generator=torch.Generator().manual_seed(0))
+    batch, w_q = Batch.of([(row, row) for row in tokens.tolist()], CPU), model.decoder[1].self_attention.sublayer.w_q
+
+    def top_weights():
+        model(batch.source, batch.target, probe := Probe(["weights"]))
+        site = next(each for each in probe.recorded if (each.stack, each.layer, each.kind) == ("decoder", 1, "self"))
+        return probe.recorded[site][:, :, sharpness.FEWEST_KEYS - 1 :].amax(dim=3).mean(dim=(0, 2)).tolist()
+
+    with torch.no_grad():
+        w_q.weight[:8] *= 400
+    before = top_weights()
+    for _check in range(80):
+        sharpness.soften(model, sharpness.top_weights(model, batch), 0.8)
+    after = top_weights()
+    assert before[0] > 0.95 and 0.7 < after[0] <= 0.8
+    assert after[1] == pytest.approx(before[1])
+
+
+def test_an_update_with_sampled_pieces_and_a_limit_on_sharpness_is_repeatable():
+    def weights(**changes):
+        settings = {"model.vocab_size": 200, "model.d_model": 16, "model.layers": 1, "train.steps": 100, **changes}
+        learner = Learner(load_recipe("reverse").changed(settings), CPU)
+        for step in range(1, 6):
+            learner.update(learner.rank_batch([([5, 6, 7, 8, 9], [9, 8, 7, 6, 5, 4])]), step)
+        return torch.cat([each.flatten() for each in learner.model.parameters()])
+
+    for change in ({"train.sampled_pieces": 20}, {"train.top_weight_limit": 0.1}):
+        assert torch.equal(weights(**change), weights(**change))
+        assert not torch.equal(weights(**change), weights())

@@ -14,6 +14,7 @@ from attnlab.data.encoded import EncodedPair
 from attnlab.devices import compute_dtype, trim_cache
 from attnlab.i18n import _
 from attnlab.model.building import build_network
+from attnlab.training import sharpness
 from attnlab.training.distributed.group import process_group
 from attnlab.training.fast.pooled_dropout import pool_dropout
 from attnlab.training.fast.prefetch import prefetched
@@ -119,6 +120,10 @@ class Learner:
             torch.nn.utils.clip_grads_with_norm_(self._parameters, train.clip, norm)
         rate = learning_rate(step, self.config)
         self.optimizers.step(rate)
+        if train.top_weight_limit and step % sharpness.CHECK_EVERY == 0:
+            measured = sharpness.top_weights(self.model, rank_batch.parts[0].batch.map(lambda x: x.to(self.device)))
+            self._group.all_reduce(measured)  # so that every rank softens the same heads
+            sharpness.soften(self.model, measured, train.top_weight_limit)
         trim_cache(self.device)
         return Update(loss, norm, query_key_norm.to(self.device), rate, rank_batch.tokens)
 

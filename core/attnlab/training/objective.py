@@ -11,7 +11,10 @@ from attnlab.model.probe import NO_PROBE, Probe
 from attnlab.model.variants.feed_forward import imbalance
 from attnlab.trace import Site
 from attnlab.training.fast.chunked_loss import chunked_loss
+from attnlab.training.fast.sampled_loss import sample_pieces
 from attnlab.training.loss import disagreement, smoothed_loss
+
+SAMPLED_SHARE = 0.95  # of a run's steps. The last ones score the whole vocabulary, as decoding will
 
 
 def _drop_tokens(tokens: Tokens, share: float) -> Tokens:
@@ -43,7 +46,8 @@ class Objective(nn.Module):
             _drop_tokens(each.repeat(passes, 1), strength * train.token_dropout)
             for each in (batch.source, batch.target)
         )
-        return self._loss(source, target, batch.real, batch.expected.flatten()[batch.real], passes == 2)
+        loss = self._sampled_loss if train.sampled_pieces and step <= SAMPLED_SHARE * train.steps else self._loss
+        return loss(source, target, batch.real, batch.expected.flatten()[batch.real], passes == 2)
 
     def _hidden(self, source: Tokens, target: Tokens, real: Tensor, twice: bool) -> tuple[Tensor, Tensor | float]:
         """And the balancing loss, which counts once for each real token."""
@@ -71,3 +75,10 @@ class Objective(nn.Module):
         (hidden, balancing), train = self._hidden(source, target, real, twice), self._train
         weight = self.model.embedding.weight
         return chunked_loss(hidden, weight, expected, train.label_smoothing, train.consistency, self._dtype) + balancing
+
+    def _sampled_loss(self, source: Tokens, target: Tokens, real: Tensor, expected: Tensor, twice: bool) -> Tensor:
+        (hidden, balancing), train = self._hidden(source, target, real, twice), self._train
+        kept, counts = sample_pieces(hidden[0], self.model.embedding.weight, expected, train.sampled_pieces)
+        weight, expected = self.model.embedding(kept), torch.searchsorted(kept, expected)
+        loss = chunked_loss(hidden, weight, expected, train.label_smoothing, train.consistency, self._dtype, counts)
+        return loss + balancing

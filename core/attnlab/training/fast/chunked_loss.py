@@ -44,13 +44,15 @@ class _ChunkedLoss(torch.autograd.Function):
         smoothing: float,
         consistency: float,
         dtype: torch.dtype,
+        counts: Tensor | None,
     ) -> Tensor:
         passes, tokens, d_model = hidden.shape
         rows = (CPU_ROWS if hidden.is_cpu else GPU_ROWS) // passes
         # Smoothing's share is linear in the logits, so it needs only the mean row of the weights.
-        mean_row, hidden_sum = weight.mean(dim=0), hidden.sum(dim=(0, 1))
+        shares = weight.new_full((len(weight),), 1 / len(weight)) if counts is None else counts / counts.sum()
+        mean_row, hidden_sum = shares @ weight, hidden.sum(dim=(0, 1))
         loss = -smoothing * (hidden_sum * mean_row).sum()
-        weight_gradient = (-smoothing / len(weight) * hidden_sum).repeat(len(weight), 1)
+        weight_gradient = torch.outer(-smoothing * shares, hidden_sum)
         hidden_gradients = []
         cast_weight = weight.to(dtype)
         # Every chunk reuses this: fresh memory of this size costs more than the arithmetic in it.
@@ -59,6 +61,8 @@ class _ChunkedLoss(torch.autograd.Function):
             x, right = chunk.reshape(-1, d_model), right.repeat(passes)[:, None]
             # In bits, since a CPU takes powers of 2 twice as fast as powers of e.
             logits = torch.mm(x / _BIT, cast_weight.T, out=buffer[: len(x)]).to(weight.dtype)
+            if counts is not None:
+                logits += counts.log2()
             difference = torch.sub(*logits.chunk(2)).mul_(_BIT) if passes == 2 else None
             right_logits, largest = logits.gather(1, right), logits.amax(dim=1, keepdim=True)
             total = logits.sub_(largest).exp2_().sum(dim=1, keepdim=True)
@@ -75,7 +79,7 @@ class _ChunkedLoss(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         hidden_gradient, weight_gradient = context.saved_tensors
-        return hidden_gradient * scale, weight_gradient * scale, None, None, None, None
+        return hidden_gradient * scale, weight_gradient * scale, None, None, None, None, None
 
 
 def chunked_loss(
@@ -85,9 +89,11 @@ def chunked_loss(
     smoothing: float,
     consistency: float,
     dtype: torch.dtype,
+    counts: Float[Tensor, " vocabulary"] | None = None,
 ) -> Float[Tensor, ""]:
     """The mean `smoothed_loss` of one pass or two, plus `consistency` / 4 × the `disagreement` of two.
 
-    The logits are `hidden @ weight.T`, taken in `dtype`.
+    The logits are `hidden @ weight.T`, taken in `dtype`. If `weight` is a sample of the vocabulary, `counts` says how
+    many pieces each row stands for. An expected piece stands for one.
     """
-    return _ChunkedLoss.apply(hidden, weight, expected, smoothing, consistency, dtype) / len(hidden)
+    return _ChunkedLoss.apply(hidden, weight, expected, smoothing, consistency, dtype, counts) / len(hidden)
