@@ -49,10 +49,10 @@ def test_a_run_stored_before_there_were_versions_keeps_the_first(tmp_path):
     stored["config"]["data"]["augment"] = True
     (folder / "run.json").write_text(json.dumps(stored), encoding="utf-8")
     Run(folder).store(Run(folder).lengthened(10))
-    assert Run(folder).config.data.augment_version == 1 and load_recipe("en-de").data.augment_version == 2
+    assert Run(folder).config.data.augment_version == 1 and load_recipe("en-de").data.augment_version == 3
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_other_pieces_spell_the_same_text(version):
     tokenizer = vocabulary(GERMAN)
     augmenter = augmenter_for(GERMAN, tokenizer, DataConfig(augment_version=version))
@@ -107,3 +107,10 @@ def test_a_word_is_paired_with_the_one_that_keeps_it_company():
     nouns, verbs = {"dog": "Hund", "cat": "Kater", "man": "Mann"}, {"runs": "läuft", "eats": "isst", "sits": "sitzt"}
     pairs = [(f"The {noun} {verb}.", f"Der {nouns[noun]} {verbs[verb]}.") for noun in nouns for verb in verbs]
     assert dict(word_pairs(pairs)) == nouns | verbs | {"the": "der"}
+
+
+@pytest.mark.parametrize("literal", ["7700088812", "1 2 3 4 5", "Tom25@Example.org", "https://a.org/12/B"])
+def test_an_address_or_a_run_of_digits_is_left_as_it_is(literal):
+    pair = f"Tom wrote {literal}.", f"Tom schrieb {literal}."
+    assert set(varied([pair, *GERMAN], 0, 50, capitals=True)) == {pair}
+    assert not [each for each in varied([pair, *GERMAN], 1) if "wrote" in each[0].lower()]

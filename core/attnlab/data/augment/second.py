@@ -1,4 +1,4 @@
-"""Version 2 of augmentation. Stored runs resume with it, so a change to its random draws needs a version 3."""
+"""Version 2 of augmentation. Stored runs resume with it, so not one of its random draws may change."""
 
 import random
 from collections.abc import Sequence
