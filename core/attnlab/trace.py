@@ -92,6 +92,7 @@ class Trace:
     target_ids: tuple[int, ...] = ()
     next_ids: tuple[int, ...] = ()
     media: Media | None = None
+    confidence: float | None = None  # the geometric mean of the probabilities that it gave to `next_ids`
 
     def __post_init__(self) -> None:
         for array in self.arrays.values():

@@ -1,6 +1,8 @@
 """A translator says when a sentence is out of its depth."""
 
+import dataclasses
 import json
+import math
 import shutil
 
 import pytest
@@ -11,9 +13,11 @@ from addresses import WITH_A_MODEL, shown
 from attnlab.data.datasets import load_test_set
 from attnlab.data.word_counts import WordCounts
 from attnlab.subjects.hub.catalogue import T5
+from attnlab.subjects.translator import Translator
+from attnlab.views.blocks import Notice
 from attnlab.views.sentence import Doubt
 from rendering import opened
-from support import FIXTURES, ROOT
+from support import FIXTURES, ROOT, cli
 
 HARD = "The quokka is a xylophonist."
 
@@ -70,3 +74,50 @@ def test_the_line_leads_to_the_stronger_model_with_the_same_sentence(monkeypatch
     app.button(key="stronger ").click().run()
     assert (app.session_state["model"], app.session_state["text"]) == (T5, HARD)
     assert not [each for each in opened("heads", text="Der Hund läuft.").button if each.key == "stronger "]
+
+
+@pytest.fixture
+def miscounting(monkeypatch):
+    """Whatever the weights, our translators now write this."""
+    monkeypatch.setattr(
+        Translator, "search", lambda self, sources, *_: [self.tokenizer.encode("Es sind 21.")] * len(sources)
+    )
+
+
+def test_a_changed_number_is_noted_in_python_on_standard_error_and_on_each_page(en_de, miscounting, tmp_path):
+    note = "Check the numbers and addresses: the source has 12, but the translation has 21."
+    assert note in en_de.trace("There are 12.").notes
+    assert not en_de.trace("There are 12.", "Es sind 21.").notes  # the user's own target
+    result = cli("translate", stdin="There are 21.\nThere are 12.\n")
+    assert (result.stdout, result.stderr) == ("Es sind 21.\n" * 2, f"Line 2: {note}\n")
+    for page, query in [
+        ("play", {}),
+        ("heads", {}),
+        ("heads", {"target": "Zwölf."}),
+        ("positions", {"level": "model"}),
+    ]:
+        assert note in [
+            each.text for each in shown(Notice, page, **query, text="There are 12.", second="There are 12.")
+        ]
+    assert note in cli("tour", "There are 12.", "--output", tmp_path / "tour.html").stderr
+    assert f"<p>{note}</p>" in (tmp_path / "tour.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["addition", "dates", "sort", "parse"])
+def test_a_task_whose_numbers_should_change_gets_no_such_note(name):
+    assert not attnlab.load(f"recorded/{name}", "cpu").output_notes("457+389", "846")
+
+
+def test_a_hub_model_gets_the_note_when_it_is_asked_to_translate(tiny_hub):
+    model = attnlab.load(tiny_hub("t5"), "cpu")
+    assert model.output_notes("translate English to French: 12", "21")
+    assert not model.output_notes("summarize: 12", "21")
+
+
+def test_confidence_is_the_geometric_mean_and_below_the_models_threshold_it_is_noted(en_de):
+    trace = en_de.trace("A dog runs.")
+    nats = en_de.loss([(list(trace.source_ids[:-1]), list(trace.next_ids[:-1]))]) / len(trace.next_ids)
+    assert trace.confidence == pytest.approx(math.exp(-nats), rel=1e-4)
+    for margin, notes in ((-0.01, ()), (0.01, ("The model is unsure of this translation.",))):
+        words = dataclasses.replace(en_de.words, least_confidence=trace.confidence + margin)
+        assert Translator("x", en_de.network, en_de.tokenizer, words).trace("A dog runs.").notes == notes

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,7 +33,6 @@ def translate(
 ) -> None:
     """Translate: one line out for each line in."""
     from attnlab.subjects.loading import load_model
-    from attnlab.subjects.subject import mark_note
     from attnlab.subjects.translator import LINES_AT_ONCE
 
     lines: Iterable[str]
@@ -47,11 +47,10 @@ def translate(
         at_once = 1 if sys.stdin.isatty() else at_once  # someone who types wants each answer now
         lines = stream_lines(sys.stdin.buffer, _("Standard input"), encoding)
     translator = load_model(model, device)
-    marked = False
-    for number, translation in enumerate(translator.stream(_noting_unseen(lines, translator), beam, at_once), 1):
+    sources, lines = tee(_noting_unseen(lines, translator))
+    for number, translation in enumerate(translator.stream(lines, beam, at_once), 1):
         print(translation, flush=True)
-        if not marked and (note := mark_note(translation)):
-            marked = True
+        for note in translator.output_notes(next(sources), translation):
             tell(_("Line {number}: {note}").format(number=number, note=note))
 
 
@@ -146,10 +145,10 @@ def tour(
     if output.suffix.lower() not in (".html", ".htm"):
         raise LabError(_("A tour is a web page, so --output must end in .html."))
     require(subject := load_model(model, device), *NEEDS)
-    page = tour_html(tour_of(subject, text, opened_folder(model_folder(model), lambda: subject).examples))
-    for note in filter(None, [subject.unseen_note(text), subject.doubt(text)]):
+    played = tour_of(subject, text, opened_folder(model_folder(model), lambda: subject).examples)
+    for note in played.notes:
         tell(note)
-    write_atomically(output, page.encode())
+    write_atomically(output, tour_html(played).encode())
     print(output)
 
 

@@ -19,6 +19,7 @@ LONGEST_LINE, LONGEST_DOCUMENT = 1_000_000, 50_000_000  # in characters. JSON, o
 WORKBOOKS = (".xlsx", ".xlsm")
 NOT_TEXT = (*WORKBOOKS, ".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".zip", ".parquet")
 WORD_START = "▁"  # SentencePiece's mark for a space
+UNKNOWN_MARK = "⁇"  # and for an unknown token in an output
 
 
 def without_invisible(text: str) -> str:

@@ -29,6 +29,7 @@ class WordCounts:
     sentences: int
     source: Mapping[str, int]
     target: Mapping[str, int]  # only the commonest
+    least_confidence: float = 0.0  # a translation below it is called unsure. Each model's is measured after training
 
     @classmethod
     def of(cls, pairs: Sequence[Pair]) -> Self:

@@ -1,10 +1,15 @@
 """A model that translates by the lab's beam search: one of ours, or an encoder–decoder from Hugging Face."""
 
+import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
+from torch import Tensor
+
 from attnlab.config import MAX_TRANSLATE_TOKENS
 from attnlab.data.encoded import EncodedPair
+from attnlab.data.literals import change_note
+from attnlab.data.text import UNKNOWN_MARK
 from attnlab.decoding.beam import Forced, Hypothesis, Specials, Turn
 from attnlab.i18n import _
 from attnlab.subjects.subject import Subject, require_text
@@ -39,6 +44,27 @@ class Searcher(Subject):
 
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
+
+    @abstractmethod
+    def translates_language(self, text: str) -> bool:
+        """False where numbers are meant to change, as in a sum, a summary or a parse."""
+
+    def output_notes(self, text: str, output: str) -> list[str]:
+        unknown = _(
+            "{mark} stands where the model wrote its unknown token: its vocabulary lacks that character. T5 has no Ä "
+            "or Ö."
+        )
+        notes = [unknown.format(mark=UNKNOWN_MARK)] if UNKNOWN_MARK in output else []
+        if self.translates_language(text) and (changed := change_note(text, output)):
+            notes.append(changed)
+        return notes
+
+    def _concluded(self, trace: Trace, logits: Tensor) -> Trace:
+        trace = super()._concluded(trace, logits)
+        if not trace.next_ids:  # one that was read from a file
+            return trace
+        chosen = logits.log_softmax(dim=1)[range(len(trace.next_ids)), trace.next_ids]
+        return dataclasses.replace(trace, confidence=float(chosen.mean().exp()))
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
         require_text(prefix, _("The prefix"))

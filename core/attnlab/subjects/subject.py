@@ -29,7 +29,6 @@ from attnlab.subjects.parts import Parts
 from attnlab.trace import SITE_NAMES, Site, Trace, missing_site
 
 PAPER_BEAM = 4
-UNKNOWN_MARK = "⁇"
 HeadAddress = tuple[str, int, int]  # kind of attention, layer, head
 
 
@@ -97,6 +96,14 @@ class Subject(ABC):
     def doubt(self, text: str) -> str | None:
         """A note, if `text` is out of its depth and it can tell."""
         return None
+
+    def output_notes(self, text: str, output: str) -> list[str]:
+        """What a reader should know about `output`, which the model wrote from `text`."""
+        return []
+
+    def with_output_notes(self, trace: Trace) -> Trace:
+        """For a finished pass over the model's own output."""
+        return dataclasses.replace(trace, notes=(*trace.notes, *self.output_notes(trace.source, trace.target)))
 
     def prefix_for(self, text: str) -> str:
         """What the lab puts before `text`, to tell the model its task."""
@@ -227,7 +234,8 @@ class Subject(ABC):
             raise LabError(_("max_tokens must be a number, not {value!r}.").format(value=max_tokens))
         with alone_on(self.device):
             model = self.ablated(ablate).with_edits(edits)
-            return model.retrace(model._reached(model.read(text, target, beam_width(beam), max_tokens)), record)
+            trace = model.retrace(model._reached(model.read(text, target, beam_width(beam), max_tokens)), record)
+        return trace if clean(target or "") else self.with_output_notes(trace)
 
     @torch.no_grad()
     def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
@@ -383,14 +391,6 @@ def beam_width(beam: int) -> int:
             _("The beam must be a whole number from 1 to {most}, not {beam!r}.").format(most=MAX_BEAM, beam=beam)
         )
     return int(beam)
-
-
-def mark_note(output: str) -> str | None:
-    if UNKNOWN_MARK not in output:
-        return None
-    return _(
-        "{mark} stands where the model wrote its unknown token: its vocabulary lacks that character. T5 has no Ä or Ö."
-    ).format(mark=UNKNOWN_MARK)
 
 
 def empty_text() -> LabError:

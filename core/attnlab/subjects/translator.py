@@ -1,5 +1,6 @@
 """One of our models that was trained on pairs: text in, text or a trace out."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -25,6 +26,11 @@ from attnlab.trace import Trace
 BATCH_TOKENS = 6000  # source tokens × beam in one search
 LINES_AT_ONCE = 512
 LOSS_TOKENS, NAMED_WORDS = 1000, 8
+FEWEST_WORD_PIECES = 40  # of a language. The toy tasks have fewer
+
+
+def unsure_note() -> str:
+    return _("The model is unsure of this translation.")
 
 
 class Translator(OwnModel, Searcher):
@@ -33,6 +39,8 @@ class Translator(OwnModel, Searcher):
     def __init__(self, name: str, network: Network, tokenizer: Tokenizer, words: WordCounts | None = None) -> None:
         super().__init__(name, network, tokenizer, words)
         self.length_penalty = network.config.length_penalty
+        with_letters = sum(any(map(str.isalpha, piece)) for piece in tokenizer.pieces)
+        self._knows_language = with_letters >= FEWEST_WORD_PIECES and "▁(NP" not in tokenizer.pieces  # not a parser
 
     def stream(self, texts: Iterable[str], beam: int = PAPER_BEAM, at_once: int = LINES_AT_ONCE) -> Iterator[str]:
         beam = beam_width(beam)
@@ -88,6 +96,14 @@ class Translator(OwnModel, Searcher):
             listed = ", ".join(rare[:NAMED_WORDS]) + " …" * (len(rare) > NAMED_WORDS)
             notes.append(_("In training it hardly saw: {words}.").format(words=listed))
         return " ".join(notes) or None
+
+    def translates_language(self, text: str) -> bool:
+        return self._knows_language
+
+    def with_output_notes(self, trace: Trace) -> Trace:
+        if self.words and trace.confidence is not None and trace.confidence < self.words.least_confidence:
+            trace = dataclasses.replace(trace, notes=(*trace.notes, unsure_note()))
+        return super().with_output_notes(trace)
 
     def _for_search(self) -> Network | Packed:
         return self.network if self._edits else packed_if_possible(self.network)

@@ -1,12 +1,14 @@
 """One of our decoder-only models that was trained on plain text, and continues it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import torch
 
 from attnlab.config import BOS, EOS, MAX_TRANSLATE_TOKENS
 from attnlab.data.passages import LINE_END, on_one_line
 from attnlab.data.text import WORD_START, clean
+from attnlab.data.tokenizer import SPECIAL_TOKENS
 from attnlab.decoding.sampling import Sampling, continuation, token_count
 from attnlab.devices import alone_on
 from attnlab.i18n import _
@@ -15,10 +17,18 @@ from attnlab.subjects.own import OwnModel
 from attnlab.subjects.subject import empty_text, require_text
 from attnlab.trace import Trace
 
-SHOWN_TOKENS = 48
+SHOWN_CHARACTERS, SHOWN_PIECES = 48, 12
 
 
 class Writer(OwnModel):
+    @cached_property
+    def writes_characters(self) -> bool:
+        return all(len(piece) == 1 for piece in self.tokenizer.pieces[SPECIAL_TOKENS:])
+
+    def _on_one_line(self, text: str) -> str:
+        """A model that never saw a line end reads it as a space."""
+        return text if self.unseen(LINE_END) else on_one_line(text)
+
     def generate(
         self,
         text: str,
@@ -31,7 +41,7 @@ class Writer(OwnModel):
         edits: Edits | None = None,
     ) -> str:
         require_text(text, _("The text"))
-        prompt = self.encode(on_one_line(text), _("The text"))
+        prompt = self.encode(self._on_one_line(text), _("The text"))
         written = self.spelled(
             self.with_edits(edits).continued(prompt, tokens, Sampling(temperature, top_k, top_p, seed))
         )
@@ -44,25 +54,28 @@ class Writer(OwnModel):
             return continuation(self.network, no_source, prompt, tokens, sampling, self.probe())
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
-        """Cleaning drops a space at the end, but for the next piece it matters."""
+        """Cleaning drops a space at the end, but to a model of characters it matters. A word piece brings its own."""
         trace = super().prompted(text, prefix, max_tokens)
-        return self.extended(trace, self.word_ids("", True, 1) * text.endswith(" "), max_tokens + 1)
+        if self.writes_characters and text.endswith(" "):
+            return self.extended(trace, self.word_ids("", True, 1), max_tokens + 1)
+        return trace
 
     def spelled(self, ids: Sequence[int]) -> str:
         return "".join(map(self.token, ids)).replace(WORD_START, " ")
 
     def output(self, text: str) -> str:
-        return on_one_line(self.generate(text, SHOWN_TOKENS, temperature=0)[len(text) :])
+        tokens = SHOWN_CHARACTERS if self.writes_characters else SHOWN_PIECES
+        return on_one_line(self.generate(text, tokens, temperature=0)[len(text) :])
 
     def read(self, text: str, target: str | None, beam: int, max_tokens: int) -> Trace:
-        whole = on_one_line(f"{text} {target}" if target else text)
+        whole = self._on_one_line(f"{text} {target}" if target else text)
         if not (ids := self.encode(whole, _("The text"), max_tokens)):
             raise empty_text()
         labels, note = self.tokenizer.labels(whole), self.unseen_note(whole)
         return Trace(
             model=self.name,
-            source=clean(on_one_line(text)),
-            target=clean(on_one_line(target or "")),
+            source=clean(self._on_one_line(text)),
+            target=clean(self._on_one_line(target or "")),
             source_tokens=[],
             target_tokens=[self.token(BOS), *labels],
             next_tokens=[*labels, ""],

@@ -7,6 +7,7 @@ from attnlab.figures.sentences import percent, sentence_html, sentences_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.subject import Subject
+from attnlab.subjects.translator import unsure_note
 from attnlab.trace import Trace
 from attnlab.views.blocks import Block, Html, Live, Notice, View
 from attnlab.views.link import Link
@@ -28,8 +29,12 @@ class Doubt(Live):
 
 
 def notes(opened: OpenModel, text: str, found: Iterable[str | None], key: str = "") -> list[Block]:
-    doubt = opened.subject.doubt(text)
-    return [Doubt(note, opened, text, key) if note == doubt else Notice(note) for note in found if note]
+    """The doubts share one quiet line, after the other notes."""
+    quiet, given = (opened.subject.doubt(text), unsure_note()), list(filter(None, found))
+    blocks: list[Block] = [Notice(note) for note in given if note not in quiet]
+    if doubts := " ".join(note for note in given if note in quiet):
+        blocks.append(Doubt(doubts, opened, text, key))
+    return blocks
 
 
 def changed_line(caption: str, text: str, against: str) -> Html:
@@ -83,5 +88,6 @@ def sentence(
     if scope := trained_on(opened.data):
         lines.append(sentence_html(_("Trained only on"), scope, minor=True))
     yield Html(sentences_html(lines))
-    yield from notes(opened, trace.source, trace.notes)
+    on_own_output = opened.subject.output_notes(trace.source, own)  # the trace lacks them under a target of the user's
+    yield from notes(opened, trace.source, dict.fromkeys([*trace.notes, *on_own_output]))
     return trace

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from attnlab.config import EXTRA_TOKENS, MAX_TRANSLATE_TOKENS, ModelConfig
 from attnlab.data.batching import cut_batches
 from attnlab.data.encoded import EncodedPair
-from attnlab.data.text import clean, without_invisible
+from attnlab.data.text import UNKNOWN_MARK, clean, without_invisible
 from attnlab.decoding.beam import FREE, Forced, Hypothesis, Specials, Turn, search
 from attnlab.errors import LabError
 from attnlab.i18n import _
@@ -26,16 +26,15 @@ from attnlab.subjects.hub.wiring import Wiring, probing
 from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import (
     PAPER_BEAM,
-    UNKNOWN_MARK,
     beam_width,
     empty_text,
-    mark_note,
     require_length,
     require_text,
 )
 from attnlab.trace import Trace
 
 BATCH_TOKENS = 1000  # source tokens × beam in one search
+_TRANSLATING_FAMILIES = "marian", "m2m_100", "mbart", "nllb-moe", "fsmt"
 _IGNORED = -100  # by the loss
 # How T5 is told its tasks, and the gaps that it was pretrained to fill.
 _T5_TASK = re.compile(
@@ -65,6 +64,10 @@ class HubTranslator(HubModel, Searcher):
     def prefix_for(self, text: str) -> str:
         return "" if _T5_TASK.match(text) else self._prefix
 
+    def translates_language(self, text: str) -> bool:
+        asked = (self.prefix_for(text) + text).lstrip().lower().startswith("translate ")
+        return asked or self.network.config.model_type in _TRANSLATING_FAMILIES
+
     def stream(self, texts: Iterable[str], beam: int = PAPER_BEAM, at_once: int = 1) -> Iterator[str]:
         if Ability.TRANSLATE not in self.abilities:
             yield from super().stream(texts)
@@ -86,7 +89,7 @@ class HubTranslator(HubModel, Searcher):
         written = [self.specials.start, *target_ids, self.specials.end]
         labels = labels_of(self.tokenizer, ids, self.prefix_for(text) + text)
         after = labels_of(self.tokenizer, written, shown := target or self.decode(target_ids))
-        notes = [self.unseen_note(f"{text} {target or ''}"), None if target else mark_note(shown)]
+        notes = [self.unseen_note(f"{text} {target or ''}")]
         tokens, numbers = (labels, after[:-1], after[1:]), (ids, written[:-1], written[1:])
         return self._trace(text, shown, tokens, numbers, notes)
 

@@ -16,6 +16,7 @@ from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.searcher import Searcher
+from attnlab.subjects.writer import Writer
 from attnlab.topics.decoding.cache_saving import CacheSaving
 from attnlab.topics.decoding.figures import cache_figure, finished_rows, forced_figure, tree_figure
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces, runners_up, sampled
@@ -54,6 +55,8 @@ def search(link: Link) -> View:
     finding = _("A beam of {beam} takes {steps} steps and finishes {count} hypotheses. The best: {best}")
     best = model.decode(tree.best.tokens)
     yield Finding(finding.format(beam=beam, steps=len(captions), count=len(tree.finished()), best=best))
+    if best != trace.target:
+        yield from map(Notice, model.output_notes(text, best))
     figure = tree_figure(tree, sweep.value, model.token, piece_labels(trace.source_tokens), attention)
     yield Chart(figure, "tree_chart", sweep=sweep)
     if rows := finished_rows(tree, sweep.value, model.decode):
@@ -76,8 +79,8 @@ def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sa
 
 
 def continuations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sampling]) -> list[tuple[str, str, str]]:
-    length = 90 if Ability.OWN in opened.subject.abilities else 16  # ours write characters
     model = opened.subject
+    length = 90 if isinstance(model, Writer) and model.writes_characters else 16
     asked = Ability.CHAT in model.abilities and link.flag("asked", True)
     with link.computing(_("Sampling…")):
         written = {

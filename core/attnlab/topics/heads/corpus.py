@@ -95,7 +95,7 @@ class HeadSurvey:
                 for name, each in head_traits(AttentionMaps.of(trace, kind)).items():
                     values[kind].setdefault(name, []).append(each)
             counted += [hits(trace, links[done])] if links else []
-            doubted += bool(trace.notes)
+            doubted += bool(model.doubt(source) or model.unseen(source + target))
         if 2 * doubted > len(pairs):
             notes.append(
                 _("Most sentences hold words that the model hardly saw. Are the source and the target swapped?")

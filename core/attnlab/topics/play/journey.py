@@ -59,7 +59,7 @@ class Journey:
         while not translates and written < CONTINUED:
             trace, written = model.extended(trace, model.retrace(trace).next_ids[-1:]), written + 1
         told = len(model.word_ids(prefix.strip(), True, MOST_READ)) if (prefix := model.prefix_for(text)) else 0
-        return cls(model.retrace(trace, SITES), written, told)
+        return cls(model.with_output_notes(model.retrace(trace, SITES)), written, told)
 
     @property
     def stack(self) -> str:

@@ -109,6 +109,7 @@ class Tour:
     figure: Sequence[Sequence[Mapping[str, Any]]]  # each stack's blocks, from the bottom up
     terms: Mapping[str, str]  # words of the captions, to their colours
     words: Mapping[str, str]  # of the controls
+    notes: Sequence[str]  # on the sentence and its translation
     accent: str = ACCENT
 
     @property

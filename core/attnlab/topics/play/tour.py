@@ -23,7 +23,7 @@ _PAGE = """<!doctype html>
 <meta name="color-scheme" content="light dark"><link rel="icon" href="data:,"><title>{title}</title>
 <style>body {{margin: 0; padding: 12px clamp(12px, 2.5vw, 32px); font-family: system-ui, sans-serif}}
 h1 {{font-size: 1rem; margin: 0 0 6px; opacity: .75}} {css}</style>
-<h1>{heading}</h1><div class="lab-play"></div>
+<h1>{heading}</h1>{notes}<div class="lab-play"></div>
 <script type="module">{script}
 const onScene = (id) => location.protocol !== "about:" && history.replaceState(null, "", `#scene=${{id}}`);
 const player = createPlayer(document.querySelector(".lab-play"), {{onScene}});
@@ -75,12 +75,14 @@ def tour_of(model: Subject, text: str, examples: Sequence[Example] = ()) -> Tour
         figure=list(figure.values()),
         terms={_("query"): QUERY, _("key"): KEY, _("value"): VALUE},
         words=_controls(),
+        notes=journey.trace.notes,
     )
 
 
 def tour_html(tour: Tour) -> str:
     parts = {
         "heading": _("What happens to a sentence inside a Transformer?"),
+        "notes": "".join(f"<p>{escape(note)}</p>" for note in tour.notes),
         "css": player_css(),
         "script": player_script(),
         "tour": tour.as_json(),

@@ -23,7 +23,6 @@ class Player(Live):
 def view(link: Link) -> View:
     opened = link.model(*NEEDS)
     text, _target = link.sentence(opened, own_target=False)
-    yield from notes(opened, text, [opened.subject.unseen_note(text), opened.subject.doubt(text)])
     try:
         tour = link.cached(
             "tour",
@@ -35,6 +34,7 @@ def view(link: Link) -> View:
         yield Notice(str(reason))
         yield Row([Pointer(_("See every head"), "heads"), Pointer(_("Figure 1"), "figure_1")])
         return
+    yield from notes(opened, text, tour.notes)
     yield Player(tour, link.choose("scene", dict.fromkeys(tour.scenes, ""), "start"))
     if language() != "en":
         yield Caption(_("This text is model-translated from English."))

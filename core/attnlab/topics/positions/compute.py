@@ -45,6 +45,7 @@ class TwoOrders:
     labels: tuple[list[str], list[str]]
     similarity: Array  # between the encoder's outputs for the first's tokens and for the second's
     same_pieces: bool
+    notes: tuple[tuple[str, ...], tuple[str, ...]]
 
     @classmethod
     def of(cls, model: Translator, first: str, second: str, max_tokens: int) -> Self:
@@ -55,6 +56,7 @@ class TwoOrders:
             (piece_labels(one.source_tokens), piece_labels(two.source_tokens)),
             cosines(one[output], two[output]),
             sorted(one.source_tokens) == sorted(two.source_tokens),
+            (one.notes, two.notes),
         )
 
     @property

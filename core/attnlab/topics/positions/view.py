@@ -101,8 +101,10 @@ def in_a_model(link: Link) -> View:
                 "positions."
             )
         )
-    doubted = next(filter(model.doubt, sentences), sentences[0])
-    yield from notes(opened, doubted, [model.unseen_note("".join(sentences)), model.doubt(doubted)])
+    for number, (text, found) in enumerate(zip(sentences, seeing.notes, strict=True)):
+        yield from notes(
+            opened, text, (note for note in found if not number or note not in seeing.notes[0]), str(number)
+        )
 
 
 def race(_link: Link) -> View:
