@@ -25,6 +25,7 @@ for command in (
     ranking.importance,
     ranking.heads,
     corpora.corpus,
+    corpora.distil,
     training.train,
     training.resume,
     experiments.experiment,

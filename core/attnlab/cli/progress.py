@@ -1,5 +1,7 @@
-"""A run's progress bar, on standard error."""
+"""Progress bars, on standard error."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from rich.console import Console
@@ -11,11 +13,23 @@ from attnlab.runs.metrics import Row
 from attnlab.training.listeners import Listener
 
 
+def _bar() -> Progress:
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def counting(total: int, done: int) -> Iterator[Callable[[int], None]]:
+    """Call the result with the count so far. A log gets a line each time, since it cannot show a bar."""
+    with _bar() as bar:
+        task = bar.add_task("", total=total, completed=done)
+        yield lambda count: bar.console.print(f"{count}/{total}") if bar.disable else bar.update(task, completed=count)
+
+
 class ProgressBar(Listener):
     def __init__(self, config: RunConfig) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-        columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
-        self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
+        self._bar = _bar()
         self._task = self._bar.add_task(_("preparing"), total=config.train.steps)
 
     def __enter__(self) -> Self:
@@ -26,7 +40,7 @@ class ProgressBar(Listener):
         self._bar.stop()
 
     def note(self, message: str) -> None:
-        self._console.print(message)
+        self._bar.console.print(message)
 
     def row(self, row: Row) -> None:
         if row["kind"] == "train":
