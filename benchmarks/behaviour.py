@@ -1,20 +1,19 @@
-"""How a translator copes with what a class types: pass rates by kind, and how often it says that it is unsure.
+"""How a translator copes with what a class types: pass rates by kind, and how sharp its heads are.
 
 python benchmarks/behaviour.py [MODEL] [--failures]
 """
 
 import argparse
 import re
+from importlib.resources import files
 
-from sacrebleu.metrics import CHRF
+import numpy as np
+from behaviour_cases import Case, cases
 
 import attnlab
 from attnlab.data.datasets import load_test_set
 from attnlab.data.metrics import bleu, is_chinese
 from attnlab.subjects.subject import Subject
-from behaviour_cases import Case, cases
-
-POOR_CHRF = 30
 
 
 def failures(model: Subject, chosen: list[Case]) -> list[tuple[str, str]]:
@@ -26,23 +25,21 @@ def failures(model: Subject, chosen: list[Case]) -> list[tuple[str, str]]:
     ]
 
 
-def report_held_out(model: Subject, name: str) -> None:
-    sources, references = map(list, zip(*load_test_set(name)[:1000], strict=True))
-    outputs, shouted = model.translate(sources), model.translate([each.upper() for each in sources])
-    print(f"{name}: BLEU {bleu(outputs, references)[0]:.1f}, and in capitals {bleu(shouted, references)[0]:.1f}")
-    doubted = [bool(model.doubt(each)) for each in sources]
-    scores = [CHRF().sentence_score(output, [right]).score for output, right in zip(outputs, references, strict=True)]
-    for noted in (True, False):
-        group = [score for score, each in zip(scores, doubted, strict=True) if each == noted] or [0.0]
-        poor = sum(score < POOR_CHRF for score in group)
-        print(f"  {'with' if noted else 'without'} a line: {len(group)}, of them {poor} with chrF under {POOR_CHRF}")
-    foreign = [
-        sum("does not look like" in (model.doubt(each) or "") for each in side) for side in (sources, references)
-    ]
-    silent = sum(not (model.doubt(each) or model.unseen(each)) for each in references)
-    print(
-        f"  called foreign: {foreign[0]} sources, and {foreign[1]} of their references; {silent} of those get no note"
-    )
+def report_capitals(model: Subject, name: str) -> None:
+    sources, references = map(list, zip(*load_test_set(name), strict=True))
+    print(f"{name} in capitals: BLEU {bleu(model.translate([each.upper() for each in sources]), references)[0]:.1f}")
+
+
+def report_heads(model: Subject) -> None:
+    """On the sentences that Heads offers under "Many sentences"."""
+    traces = list(map(model.trace, (files("attnlab.data") / "sentences.txt").read_text("utf-8").splitlines()))
+    for kind in model.heads:
+        tops = np.mean([each.attention(kind).max(axis=3).mean(axis=2) for each in traces], axis=0)
+        print(f"{kind}: mean top weight by layer {tops.mean(axis=1).round(2)}, and in layer 0 {tops[0].round(2)}")
+        if kind != "cross":
+            previous = np.mean([each.attention(kind).diagonal(-1, 2, 3).mean(axis=2) for each in traces], axis=0)
+            layer, head = np.unravel_index(previous.argmax(), previous.shape)
+            print(f"  most weight on the previous token: {previous.max():.2f}, in layer {layer}, head {head}")
 
 
 def main() -> None:
@@ -57,8 +54,9 @@ def main() -> None:
         print(f"{kind}: {len(chosen) - len(failed)} of {len(chosen)}")
         for text, output in failed if options.failures else ():
             print(f"  {text} → {output}")
-    for name in () if options.failures else ["tatoeba-zh-test"] if chinese else ["tatoeba-test", "newstest2014"]:
-        report_held_out(model, name)
+    report_heads(model)
+    if not options.failures:
+        report_capitals(model, "tatoeba-zh-test" if chinese else "tatoeba-test")
 
 
 if __name__ == "__main__":

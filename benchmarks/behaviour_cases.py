@@ -17,6 +17,11 @@ def _number(typed: str) -> str:
     return rf"(?<![\d.,]){whole}(?![.,]?\d)"
 
 
+def _measure(amount: str, unit: str) -> str:
+    """Chinese counts in ten thousands, so its unit for a million begins with two zeros."""
+    return rf"(?<!\d){amount}{unit}" if unit[0] == "0" else rf"{_number(amount)}\s?(?:{unit})(?![a-z])"
+
+
 def _exactly(text: str) -> str:
     return rf"(?-i:(?<![A-Za-z\d]){re.escape(text)}(?![A-Za-z\d]))"
 
@@ -37,8 +42,7 @@ def cases(chinese: bool) -> dict[str, list[Case]]:
         ],
         "long numbers": [(text, [_exactly(each)]) for text, each in filled("digit_run")],
         "units": [
-            (text, [rf"{_number(amount)}\s?(?:{hanzi if chinese else german})(?![a-z])"])
-            for text, amount, german, hanzi in data["units"]
+            (text, [_measure(amount, hanzi if chinese else german)]) for text, amount, german, hanzi in data["units"]
         ],
         "addresses": [(text, [_exactly(each)]) for text, each in filled("link")],
         "six sentences": [(" ".join(text for text, _word in six), [word for _text, word in six]) for six in sixes],

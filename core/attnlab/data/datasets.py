@@ -26,7 +26,7 @@ _BROAD_FINAL = {
     **{"tatoeba": 1.5, "tatoeba-words": 3, "multi30k": 2.5},
 }
 # The app and the model cards show these, so a model must not have learned them by heart.
-_SHOWN = [
+SHOWN = [
     (source, "")
     for source in (
         "Angela Merkel met Barack Obama in Paris.",
@@ -35,6 +35,17 @@ _SHOWN = [
         "Hello.",
         "I know that she wants to buy a small house.",
         "It costs $4.99.",
+        "Munich",
+        "forty-two",
+        "half past seven",
+        "My order number is 7700088812.",
+        "100000000",
+        "1 2 3 4 5",
+        "The distance is 384,400 km.",
+        "The debt is 2 trillion dollars.",
+        "Write to help@example.org today.",
+        "The site is www.example.com.",
+        "Please visit https://example.org/books/new for details.",
         "The animal didn't cross the street because it was too tired.",
         "The dog bites the man.",
         "The girl has read the red book.",
@@ -50,7 +61,7 @@ def _multi30k(split: str) -> list[Pair]:
     return read_aligned(data_file(f"multi30k/{split}.en.gz"), data_file(f"multi30k/{split}.de.gz"))
 
 
-def _tatoeba() -> dict[str, list[Pair]]:
+def tatoeba_german() -> dict[str, list[Pair]]:
     """Split by English sentence, since many have several translations."""
     with zipfile.ZipFile(data_file("tatoeba-deu/deu-eng.zip")) as archive, archive.open("deu.txt") as stream:
         rows = [line.split("\t") for line in stream_lines(stream, "deu.txt")]
@@ -76,7 +87,7 @@ def _captions() -> Corpus:
 
 
 def _english_german() -> Corpus:
-    everyday, captions = _tatoeba(), _captions()
+    everyday, captions = tatoeba_german(), _captions()
     # Interleaved, so that any first part of the validation set holds both kinds.
     validation = [pair for both in zip(captions.validation, everyday["validation"], strict=False) for pair in both]
     held_out = validation + everyday["test"] + _multi30k("test_2016_flickr")
@@ -84,7 +95,7 @@ def _english_german() -> Corpus:
     return Corpus(list(without_sources(2 * captions.train + everyday["train"], held_out)), validation)
 
 
-def _broad(name: str) -> list[Pair]:
+def broad_pairs(name: str) -> list[Pair]:
     rows = (line.split("\t") for line in read_lines(data_file(f"broad-en-de/{name}.tsv.gz")))
     return [(clean(english), clean(german)) for english, german in rows]
 
@@ -95,22 +106,22 @@ def _newstest2014() -> list[Pair]:
 
 def _broad_english_german(weights: Mapping[str, float]) -> Corpus:
     """`weights` says how often an epoch holds each part. A fraction takes a fixed sample."""
-    everyday, captions, news = _tatoeba(), _captions(), _broad("newstest2013")
+    everyday, captions, news = tatoeba_german(), _captions(), broad_pairs("newstest2013")
     parts = {"tatoeba": everyday["train"], "multi30k": captions.train}
     rng, mixed = random.Random(0), []
     for name, weight in weights.items():
-        pairs = word_pairs(everyday["train"]) if name == "tatoeba-words" else parts.get(name) or _broad(name)
+        pairs = word_pairs(everyday["train"]) if name == "tatoeba-words" else parts.get(name) or broad_pairs(name)
         mixed += int(weight) * pairs + rng.sample(pairs, int(weight % 1 * len(pairs)))
     rng.shuffle(mixed)
     kinds = zip(news[::3], everyday["validation"], captions.validation, strict=False)
     held_out = [*news, *_newstest2014(), *captions.validation, *_multi30k("test_2016_flickr")]
-    held_out += everyday["validation"] + everyday["test"] + _SHOWN
+    held_out += everyday["validation"] + everyday["test"] + SHOWN
     return Corpus(list(without_sources(mixed, held_out)), [pair for three in kinds for pair in three])
 
 
 def _short_english_german() -> Corpus:
     """Sentences of up to five words, from which a few minutes of training learn something."""
-    splits = _tatoeba()
+    splits = tatoeba_german()
     train, validation = ([pair for pair in splits[name] if pair[0].count(" ") < 5] for name in ("train", "validation"))
     return Corpus(train, validation)
 
@@ -129,10 +140,10 @@ TEXTS = {"tinyshakespeare": "tinyshakespeare/input.txt"}
 TEST_SETS: dict[str, Callable[[], list[Pair]]] = {
     "multi30k-val": lambda: _multi30k("val"),
     "multi30k-test2016": lambda: _multi30k("test_2016_flickr"),
-    "newstest2013": lambda: _broad("newstest2013"),
+    "newstest2013": lambda: broad_pairs("newstest2013"),
     "newstest2014": _newstest2014,
-    "tatoeba-val": lambda: _tatoeba()["validation"],
-    "tatoeba-test": lambda: _tatoeba()["test"],
+    "tatoeba-val": lambda: tatoeba_german()["validation"],
+    "tatoeba-test": lambda: tatoeba_german()["test"],
     "tatoeba-zh-val": lambda: _tatoeba_chinese()["validation"],
     "tatoeba-zh-test": lambda: _tatoeba_chinese()["test"],
     "treebank-val": lambda: treebank("validation"),

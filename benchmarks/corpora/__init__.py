@@ -1,0 +1,1 @@
+"""What `make_corpus.py` builds the shipped models' training files from."""
