@@ -1,5 +1,6 @@
-"""How much memory and disk is free. Nothing here imports PyTorch unless it is asked about a device."""
+"""The free memory, disk and cores. Nothing here imports PyTorch unless it is asked about a device."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,17 +20,37 @@ _CGROUP_FILES = {
 }
 
 
-def _under_cgroup_limits() -> Iterator[int]:
-    """What is left under each limit that a container, JupyterHub or Slurm has set. psutil sees only the machine."""
+def _own_cgroups(wanted: str) -> Iterator[tuple[str, Path]]:
+    """Each group that a container, JupyterHub or Slurm has put this process in. psutil sees only the machine.
+
+    The controller is "" in version 2 of cgroups, and else `wanted`.
+    """
     lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
-    for _number, controller, path in (line.split(":", 2) for line in lines):
-        if controller in _CGROUP_FILES:
-            (limit, use, cached), group = _CGROUP_FILES[controller], Path(path.lstrip("/"))
-            for folder in (CGROUPS / controller / each for each in (group, *group.parents)):
-                with suppress(OSError, ValueError):  # no such group here, or "max"
-                    left = int((folder / limit).read_text()) - int((folder / use).read_text())
-                    counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-                    yield left + sum(int(counts.get(name, 0)) for name in cached)
+    for _number, controllers, path in (line.split(":", 2) for line in lines):
+        if not controllers or wanted in controllers.split(","):
+            group = Path(path.lstrip("/"))
+            yield from ((controllers and wanted, CGROUPS / controllers / each) for each in (group, *group.parents))
+
+
+def _under_cgroup_limits() -> Iterator[int]:
+    for controller, folder in _own_cgroups("memory"):
+        limit, use, cached = _CGROUP_FILES[controller]
+        with suppress(OSError, ValueError):  # no such group here, or "max"
+            left = int((folder / limit).read_text()) - int((folder / use).read_text())
+            counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+            yield left + sum(int(counts.get(name, 0)) for name in cached)
+
+
+def usable_cores() -> int:
+    """Within this process's affinity and its container's quota."""
+    cores = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    for controller, folder in _own_cgroups("cpu"):
+        with suppress(OSError, ValueError):
+            names = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controller else ("cpu.max",)
+            quota, period = map(int, " ".join((folder / name).read_text() for name in names).split())
+            if quota > 0:
+                cores.append(max(1, quota // period))
+    return min(cores)
 
 
 def free_host_bytes() -> int:

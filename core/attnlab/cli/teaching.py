@@ -13,7 +13,8 @@ from attnlab.course.exercises.notebook import write_notebook
 from attnlab.course.lessons import read_lesson
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.storage import home, write_atomically
+from attnlab.outputs import require_writable
+from attnlab.storage import home
 
 
 def exercises(
@@ -31,34 +32,30 @@ def grade(
     output: Annotated[Path, typer.Option(help="The CSV of marks. Feedback goes in a folder beside it.")] = Path(
         "marks.csv"
     ),
-    timeout: Annotated[float, typer.Option(help="Seconds for each cell, and for each exercise.", min=1)] = 20,
+    timeout: Annotated[float, typer.Option(help="Processor seconds for each cell and each exercise.", min=1)] = 20,
+    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
 ) -> None:
-    """Mark the lab's or the assignment's notebooks. This runs students' code with your rights: it is no sandbox."""
+    """Mark the lab's or the assignment's notebooks, each isolated from your files and from the network."""
     from attnlab.course.grading import report
+    from attnlab.course.grading.sandbox import require_sandbox
     from attnlab.course.grading.submissions import read_submissions
     from attnlab.figures.export import as_csv
 
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise LabError(_("The output's name must end in one of: {choices}.").format(choices=".csv"))
+    if no_sandbox:
+        tell(_("With --no-sandbox, students' code can do whatever you can."))
+    else:
+        require_sandbox(submissions, output)
     notebooks, others = read_submissions(submissions)
-    columns, folder, everyone = report.columns_for(notebooks), output.with_name(f"{output.stem}-feedback"), []
-    tell(
-        _("This runs students' code with your rights. It is no sandbox: docs/teaching.md shows how to use a container.")
-    )
-    for number, marked in enumerate(report.mark_all(notebooks, timeout), 1):
+    require_writable(output)
+    columns, everyone = report.columns_for(notebooks), []
+    for number, marked in enumerate(report.mark_all(notebooks, timeout, not no_sandbox), 1):
         everyone.append(marked)
-        write_atomically(folder / report.feedback_name(marked), report.feedback(marked).encode(errors="replace"))
         tell(f"{number}/{len(notebooks)} {marked.path}: {report.row(marked, columns)[-1]}")
-    write_atomically(
-        output, as_csv(["submission", *columns, "total"], (report.row(each, columns) for each in everyone))
-    )
-    mistakes = report.commonest_mistakes(everyone)
-    lines = [_("The commonest mistakes:"), *mistakes] if mistakes else [_("No mistakes were found.")]
-    lines += [f"{each.path}: {each.notes[0]}" for each in everyone if not each.results]
-    if others:
-        lines.append(_("Not notebooks, and so not marked: {names}").format(names=", ".join(others)))
-    print(summary := "\n".join(lines))
-    write_atomically(folder / "summary.txt", f"{summary}\n".encode(errors="replace"))
+    print(summary := report.summary(everyone, others))
+    table = as_csv(["submission", *columns, "total"], (report.row(each, columns) for each in everyone))
+    folder = report.save(output, table, everyone, summary)
     tell(_("The marks are in {path}, and each student's feedback in {folder}.").format(path=output, folder=folder))
 
 

@@ -1,23 +1,22 @@
 """Marking one notebook: run its cells, send its functions fresh inputs, and judge the results here."""
 
 import ast
-import pickle
 import re
-import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-import torch
-from IPython.core.inputtransformer2 import TransformerManager
+from torch import Tensor
 
-from attnlab.course.exercises.calling import Outcome, Problem
+from attnlab.course.exercises.calling import Problem
 from attnlab.course.exercises.checking import ASSIGNMENT, BUILDS_ON, LAB, Examination, Result
-from attnlab.course.grading.kernel import INSIDE, Kernel, Lost, kernel_in
+from attnlab.course.grading.kernel import Kernel, Lost, new_kernel
+from attnlab.course.grading.statements import only_defines, parsed
 from attnlab.course.grading.submissions import Submission
+from attnlab.course.grading.versions import MOST_VERSIONS
 from attnlab.i18n import _
 
-_DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef
+MOST_LOSSES = 30  # of kernels in cells, after which every cell gives only its definitions
 
 
 @dataclass
@@ -37,77 +36,109 @@ def exercises_of(submission: Submission) -> list[str]:
     return list(ASSIGNMENT if sum(bool(re.search(rf"\bdef +{name}\b", code)) for name in ASSIGNMENT) > 2 else LAB)
 
 
-def _only_names(statement: ast.stmt) -> bool:
-    if not isinstance(statement, ast.Assign):
-        return isinstance(statement, _DEFINITIONS)
-    return isinstance(statement.value, ast.Lambda) or not any(
-        isinstance(each, ast.Call) for each in ast.walk(statement)
-    )
+@dataclass
+class _Cell:
+    source: str = ""
+    statements: list[ast.stmt] = field(default_factory=list)
+    cause: str = ""  # of its first failure
+    was_lost: bool = False
+
+    def keep_definitions(self, start: int = 0) -> None:
+        self.statements[start:] = filter(only_defines, self.statements[start:])
 
 
-def definitions(source: str) -> str:
-    """What a cell defines, without what it runs. Each statement may fail by itself."""
+def _cell(source: str, unmarked: bool) -> _Cell:
     try:
-        statements = ast.parse(TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError, RecursionError):
-        return ""
-    kept = (ast.unparse(each) for each in statements if _only_names(each))
-    return "\n".join(f"try: exec({each!r})\nexcept Exception: pass" for each in kept)
+        cell = _Cell(*parsed(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return _Cell(cause=f"{type(error).__name__}: {error}".replace("<unknown>, ", ""))
+    if unmarked:
+        cell.keep_definitions()
+    return cell
 
 
 class _Marker:
-    def __init__(self, submission: Submission, examinations: Mapping[str, Examination], folder: Path) -> None:
+    """It goes on from where the last kernel was lost. Each loss settles a statement or a version, so this ends."""
+
+    def __init__(self, submission: Submission, examinations: Mapping[str, Examination]) -> None:
         self.marked = Marked(submission.path)
-        self._sources = [definitions(cell.source) if cell.unmarked else cell.source for cell in submission.cells]
-        self._examinations = {name: examinations[name] for name in exercises_of(submission)}
-        self._failed: set[int] = set()
-        self._folder = folder
+        self.cells = [_cell(each.source, each.unmarked) for each in submission.cells]
+        self._examinations = examinations
+        self._failures: dict[str, list[tuple[bool, Result]]] = {name: [] for name in exercises_of(submission)}
+        self._losses = 0
 
-    def _fall_back(self, index: int, cause: object) -> None:
-        """A cell that fails is run again for its definitions. If that fails too, it is left out."""
-        if index not in self._failed:
-            self.marked.notes.append(_("Code cell {number}: {cause}").format(number=index + 1, cause=cause))
-        self._sources[index] = "" if index in self._failed else definitions(self._sources[index])
-        self._failed.add(index)
+    def unfinished(self) -> list[str]:
+        return [name for name in self._failures if name not in self.marked.results]
 
-    def _outcomes(self, kernel: Kernel, name: str) -> list[Outcome]:
-        examination, asked, answered = self._examinations[name], self._folder / "asked", self._folder / f"{name}.pt"
-        asked.write_bytes(pickle.dumps((examination.cases, examination.exercise.refused)))
-        cause = kernel.run(f"{INSIDE}.answer(globals(), {name!r}, {str(asked)!r}, {str(answered)!r})")
-        return (
-            [Problem(cause)] * len(examination.cases)
-            if cause
-            else [
-                Problem(*each) if isinstance(each, tuple) else each for each in torch.load(answered, weights_only=True)
-            ]
-        )
+    def run_cells(self, kernel: Kernel) -> None:
+        for number, cell in enumerate(self.cells, 1):
+            kernel.restart_clock()
+            for index, statement in enumerate(cell.statements):
+                try:
+                    cause = kernel.ask("run", f"<cell {number}>", cell.source, statement)
+                except Lost as lost:
+                    self._spare(cell, index, str(lost))
+                    raise
+                cell.cause = cell.cause or str(cause or "")
 
-    def finishes_in(self, kernel: Kernel) -> bool:
-        """Goes on from where the last kernel was lost. Each loss settles a cell or an exercise, so this ends."""
-        for index in range(len(self._sources)):
-            try:
-                while cause := kernel.run(self._sources[index]):
-                    self._fall_back(index, cause)
-            except Lost as cause_of_loss:
-                self._fall_back(index, cause_of_loss)
-                return False
-        for name in (each for each in self._examinations if each not in self.marked.results):
-            try:
-                self.marked.results[name] = self._examinations[name].judge(self._outcomes(kernel, name))
-            except Lost as cause_of_loss:
-                self.marked.results[name] = Result(False, str(cause_of_loss))
-                return len(self.marked.results) == len(self._examinations)
-            except Exception as error:  # whatever a student's code hands back must not end the class's marking
-                self.marked.results[name] = Result(False, _("Its result cannot be read: {cause}").format(cause=error))
-        return True
+    def _spare(self, cell: _Cell, index: int, cause: str) -> None:
+        """After a loss, the rest of the cell gives only its definitions. One that loses a kernel is dropped."""
+        if cell.was_lost:
+            del cell.statements[index : index + 1 if self._losses < MOST_LOSSES else None]
+        cell.keep_definitions(index)
+        cell.cause, cell.was_lost, self._losses = cell.cause or cause, True, self._losses + 1
+        for each in self.cells if self._losses == MOST_LOSSES else ():
+            each.keep_definitions()
+
+    def examine(self, kernel: Kernel, name: str) -> None:
+        """The exercise is right if any version of its function is. Else the newest that ran gives the feedback."""
+        failures, count = self._failures[name], 0
+        try:
+            kernel.restart_clock()
+            count = min(MOST_VERSIONS, _whole(kernel.ask("count_versions", name)))
+            while len(failures) < count:
+                ran, result = self._judged(kernel, name, len(failures))
+                if result:
+                    if failures:
+                        note = _(
+                            "A later cell changes {name} or a name that it uses, so it is marked as it was before."
+                        )
+                        self.marked.notes.append(note.format(name=name))
+                    self.marked.results[name] = result
+                    return
+                failures.append((ran, result))
+        except Lost as lost:
+            failures.append((False, Result(False, str(lost))))
+            raise
+        finally:
+            if name not in self.marked.results and len(failures) >= count:
+                missing = Result(False, _("The notebook has no function called {name}.").format(name=name))
+                self.marked.results[name] = max(failures, key=lambda each: each[0], default=(False, missing))[1]
+
+    def _judged(self, kernel: Kernel, name: str, age: int) -> tuple[bool, Result]:
+        examination = self._examinations[name]
+        kernel.restart_clock()
+        reply = kernel.ask("answer", name, age, examination.cases, examination.exercise.refused)
+        try:
+            outcomes = [Problem(*each) if isinstance(each, tuple) else each for each in reply]
+            return any(isinstance(each, Tensor) for each in outcomes), examination.judge(outcomes)
+        except Exception as error:  # whatever a student's code hands back must not end the class's marking
+            return False, Result(False, _("Its result cannot be read: {cause}").format(cause=error))
 
 
-def mark(submission: Submission, examinations: Mapping[str, Examination], timeout: float) -> Marked:
+def _whole(reply: object) -> int:
+    return reply if isinstance(reply, int) else 0
+
+
+def mark(submission: Submission, examinations: Mapping[str, Examination], timeout: float, sandboxed: bool) -> Marked:
     if submission.damage:
         return Marked(submission.path, notes=[submission.damage])
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        marker, finished = _Marker(submission, examinations, Path(folder)), False
-        while not finished:
-            with kernel_in(Path(folder), timeout) as kernel:
-                finished = marker.finishes_in(kernel)
+    marker = _Marker(submission, examinations)
+    while names := marker.unfinished():
+        with new_kernel(names, timeout, sandboxed) as kernel, suppress(Lost):
+            marker.run_cells(kernel)
+            for name in names:
+                marker.examine(kernel, name)
+    failed = ((number, cell.cause) for number, cell in enumerate(marker.cells, 1) if cell.cause)
+    marker.marked.notes[:0] = [_("Code cell {number}: {cause}").format(number=at, cause=cause) for at, cause in failed]
     return marker.marked

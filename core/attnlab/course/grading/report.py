@@ -1,12 +1,12 @@
 """Marking a class, and what the teacher and each student get from it."""
 
 import hashlib
-import os
 import re
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import torch
 
@@ -16,9 +16,12 @@ from attnlab.course.grading.kernel import MOST_BYTES
 from attnlab.course.grading.marking import Marked, exercises_of, mark
 from attnlab.course.grading.submissions import Submission
 from attnlab.i18n import _
-from attnlab.resources import free_host_bytes
+from attnlab.outputs import set_aside
+from attnlab.resources import free_host_bytes, usable_cores
+from attnlab.storage import write_atomically
 
 MISTAKES_LISTED = 20
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def columns_for(submissions: Sequence[Submission]) -> list[str]:
@@ -27,13 +30,13 @@ def columns_for(submissions: Sequence[Submission]) -> list[str]:
     return [name for name in EXERCISES if name in present]
 
 
-def mark_all(submissions: Sequence[Submission], timeout: float) -> Iterator[Marked]:
+def mark_all(submissions: Sequence[Submission], timeout: float, sandboxed: bool) -> Iterator[Marked]:
     """The whole class gets the same inputs, which are new at each marking."""
     torch.set_num_threads(1)
     with other_inputs(1 + secrets.randbelow(2**30)):
         examinations = {name: Examination(EXERCISES[name]) for name in columns_for(submissions)}
-    with ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, int(free_host_bytes() / MOST_BYTES)))) as pool:
-        yield from pool.map(lambda each: mark(each, examinations, timeout), submissions)
+    with ThreadPoolExecutor(max(1, min(usable_cores(), int(free_host_bytes() / MOST_BYTES)))) as pool:
+        yield from pool.map(lambda each: mark(each, examinations, timeout, sandboxed), submissions)
 
 
 def row(marked: Marked, columns: Sequence[str]) -> list[object]:
@@ -67,3 +70,23 @@ def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:
         if not (result or marked.wrong_part_of(name))
     )
     return [f"{count} × {name}: {message}" for (name, message), count in found.most_common(MISTAKES_LISTED)]
+
+
+def summary(everyone: Sequence[Marked], other_files: Sequence[str]) -> str:
+    mistakes = commonest_mistakes(everyone)
+    lines = [_("The commonest mistakes:"), *mistakes] if mistakes else [_("No mistakes were found.")]
+    lines += [f"{each.path}: {each.notes[0]}" for each in everyone if not each.results]
+    if other_files:
+        lines.append(_("Not notebooks, and so not marked: {names}").format(names=", ".join(other_files)))
+    return _CONTROLS.sub("?", "\n".join(lines))  # a student's message must not steer the teacher's terminal
+
+
+def save(output: Path, table: bytes, everyone: Sequence[Marked], summary: str) -> Path:
+    """Write the marks, and return the folder of feedback. An earlier marking's are both kept, under one number."""
+    folder = output.with_name(f"{output.stem}-feedback")
+    set_aside(output, folder)
+    write_atomically(output, table)
+    texts = {**{feedback_name(each): feedback(each) for each in everyone}, "summary.txt": f"{summary}\n"}
+    for name, text in texts.items():
+        write_atomically(folder / name, text.encode(errors="replace"))
+    return folder

@@ -39,8 +39,17 @@ def _cells(content: bytes) -> list[Cell]:
     ]
 
 
+def _suffix(path: str) -> str:
+    """A browser may add .json or .txt to a notebook's name, and number a second copy before that."""
+    return (
+        ".ipynb"
+        if re.search(r"\.ipynb( ?\(\d+\)|-\d+)?(\.json|\.txt)+$", path, re.I)
+        else PurePosixPath(path).suffix.lower()
+    )
+
+
 def _found(path: str, size: int, read: Callable[[], bytes], nesting: int) -> Iterator[Submission | str]:
-    suffix = PurePosixPath(path).suffix.lower()
+    suffix = _suffix(path)
     if _CLUTTER.search(path):
         return
     if suffix not in (".ipynb", ".zip"):
@@ -68,7 +77,7 @@ def _in_archive(archive: zipfile.ZipFile, prefix: str, nesting: int) -> Iterator
 def read_submissions(place: Path) -> tuple[list[Submission], list[str]]:
     """The notebooks, and the paths of the other files."""
     try:
-        if place.is_dir() or place.suffix.lower() == ".ipynb":
+        if place.is_dir() or _suffix(place.name) == ".ipynb":
             root, files = (place, filter(Path.is_file, place.rglob("*"))) if place.is_dir() else (place.parent, [place])
             found = [
                 each
