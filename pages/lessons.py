@@ -8,6 +8,7 @@ import streamlit as st
 from attnlab.course import lessons
 from attnlab.errors import LabError
 from attnlab.i18n import _, language
+from attnlab.outputs import OLD
 from attnlab.ui.shell.frame import answer, worded
 from attnlab.ui.shell.lesson_bar import find_lesson, own_lessons, start_lesson, store_lesson
 from attnlab.ui.state.links import remembered, set_linked
@@ -41,6 +42,8 @@ def show_choice(name: str, own: bool) -> None:
             st.button(_("Keep it"), on_click=partial(set_linked, removing=None))
             return
         steps = _("Steps: {count}").format(count=len(lesson.steps))
+        if OLD in name:
+            steps += " · " + _("Earlier version {number}").format(number=escape(name.rpartition(OLD)[2]))
         st.html(f"<b style='font-size:1.15rem'>{escape(lesson.title)}</b> · {steps}<br>{escape(lesson.summary)}")
         if own:
             st.button(_("Remove…"), key=f"remove {name}", type="tertiary", on_click=partial(set_linked, removing=name))

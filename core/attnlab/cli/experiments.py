@@ -12,6 +12,7 @@ from attnlab.errors import LabError
 from attnlab.experiments.races import EXPERIMENTS, Experiment
 from attnlab.experiments.studies import STUDIES, Study
 from attnlab.i18n import _
+from attnlab.outputs import require_writable, set_aside
 from attnlab.recipes import parse_overrides, quoted
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def experiment(
             else verdict_sentence(chosen, [race], {arm: arm for arm in race})
         )
         return
+    if record:
+        require_writable(record)
     results, chosen = {}, chosen.as_recorded() if record else chosen
     for each in chosen.seeds if record else (seed,):
         results[each] = arms = run_study(chosen, each, changes, device, _announce, keep)
@@ -68,6 +71,8 @@ def experiment(
         if record:  # after each seed, so that an interruption keeps the earlier ones
             options = [part for setting in settings or [] for part in ("--set", setting)]
             command = quoted(["attnlab", "experiment", name, *options, "--record", record.name])
+            if len(results) == 1:
+                set_aside(record)
             Record(name, command, hardware(pick_device(device)), settings_of(chosen, changes), results).write(record)
 
 

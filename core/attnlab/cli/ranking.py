@@ -12,6 +12,7 @@ from attnlab.config import DataConfig
 from attnlab.data.reading.sentences import read_corpus
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.outputs import require_writable
 
 
 def importance(
@@ -38,6 +39,8 @@ def importance(
     from attnlab.subjects.searcher import Searcher
     from attnlab.topics.matters.importance import Importance, held_out_pairs
 
+    if output:
+        require_writable(output)
     if not isinstance(translator := load_model(model, device), Searcher):
         raise LabError(_("{name} does not translate, so it has no BLEU to rank its heads by.").format(name=model))
     own = DataConfig(files=tuple(map(str, data or ())), **reading(encoding, columns, header, sheet))
@@ -66,6 +69,7 @@ def heads(
     from attnlab.topics.heads.corpus import HeadSurvey, output_format
 
     output_format(output)
+    require_writable(output)
     corpus = read_corpus(DataConfig(files=tuple(map(str, data)), **reading(encoding, columns, header, sheet)))
     subject = load_model(model, device)
     with Progress(console=Console(stderr=True), transient=True) as bar:

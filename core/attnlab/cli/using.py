@@ -16,7 +16,7 @@ from attnlab.data.reading.aligned import read_aligned
 from attnlab.data.text import read_lines, stream_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.storage import write_atomically
+from attnlab.outputs import require_writable, save_output
 from attnlab.trace import Site
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ def generate(
     from attnlab.subjects.loading import load_model
 
     writer = load_model(model, device)
+    for note in filter(None, [writer.unseen_note(text.replace("\n", " ")), None if chat else writer.space_note(text)]):
+        tell(note)
     write, usual = (writer.chat, 0.0) if chat else (writer.generate, 0.8)
     print(
         write(
@@ -89,7 +91,7 @@ def generate(
 def inspect(
     output: Annotated[Path, typer.Option(help="A .json, .npz, .csv, .html, .svg, .pdf or .png file.")],
     text: Annotated[str | None, typer.Argument(help="The sentence to trace.")] = None,
-    image: Annotated[Path | None, typer.Option(help="In place of a sentence: a JPEG, PNG or WebP picture.")] = None,
+    image: Annotated[Path | None, typer.Option(help="In place of a sentence: a picture.")] = None,
     audio: Annotated[Path | None, typer.Option(help="Or a sound of up to 30 seconds.")] = None,
     model: Annotated[
         str | None, typer.Option(help="By default en-de, or ViT for a picture, or Whisper for a sound.")
@@ -102,6 +104,7 @@ def inspect(
     device: Device = None,
 ) -> None:
     """Save the attention of one sentence, as numbers or as a picture."""
+    from attnlab.data.media import read_picture, read_sound
     from attnlab.figures.export import View, export_format
     from attnlab.figures.export import export as as_file
     from attnlab.subjects.hub.catalogue import VIT, WHISPER
@@ -120,6 +123,11 @@ def inspect(
         if chosen is None:
             raise LabError(_("Whisper's encoder is saved one head at a time. Give --layer and --head."))
         asked = [Site("encoder", chosen[0], "self", "weights")]
+    require_writable(output)
+    if image:  # before the model loads, which takes long
+        read_picture(image.expanduser())
+    if audio:
+        read_sound(audio.expanduser(), 16_000)
     usual = VIT if image else WHISPER if audio else "en-de"
     trace = load_model(usual if model is None else model, device).trace(
         text, target, image=image, audio=audio, record=asked
@@ -127,7 +135,7 @@ def inspect(
     exported = as_file(trace, extension, View(attention, chosen, words))
     for note in (*trace.notes, *exported.notes):
         tell(note)
-    write_atomically(output, exported.content)
+    save_output(output, exported.content)
     print(trace.target)
 
 
@@ -148,7 +156,7 @@ def tour(
     played = tour_of(subject, text, opened_folder(model_folder(model), lambda: subject).examples)
     for note in played.notes:
         tell(note)
-    write_atomically(output, tour_html(played).encode())
+    save_output(output, tour_html(played).encode())
     print(output)
 
 

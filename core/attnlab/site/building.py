@@ -9,17 +9,15 @@ from plotly.offline import get_plotlyjs
 
 from attnlab import __version__
 from attnlab.course.lessons import SHIPPED, Lesson, read_lesson, shipped_path
-from attnlab.errors import LabError
 from attnlab.figures import in_browser
 from attnlab.figures.player import player_css, player_script
 from attnlab.i18n import LANGUAGES, _, language, speaking
 from attnlab.site import pages
+from attnlab.site.folder import DOOR, MADE_BY, refuse_anothers, replace_site
 from attnlab.site.packing import packed
 from attnlab.site.pages import Page
-from attnlab.storage import write_atomically
 
-DOOR, _PLOTLY, _SCRIPT = "index.html", "assets/plotly.min.js", "assets/lab.js"
-_MADE_BY = '<meta name="generator" content="Attention Lab">'
+_PLOTLY, _SCRIPT = "assets/plotly.min.js", "assets/lab.js"
 
 
 def _beside(name: str) -> str:
@@ -44,7 +42,7 @@ def _document(page: Page, menu: str, scripts: str) -> bytes:
         about += _("This text is model-translated from English.")
     data = packed({"views": page.views, "template": in_browser.TEMPLATE, "chartMarkup": in_browser.HTML})
     return (
-        f'<!doctype html><html lang="{"zh-Hans" if language() == "zh" else "en"}"><meta charset="utf-8">{_MADE_BY}'
+        f'<!doctype html><html lang="{"zh-Hans" if language() == "zh" else "en"}"><meta charset="utf-8">{MADE_BY}'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
         f"<title>{escape(page.title)} · Attention Lab</title>"
         f"<style>{_beside('site.css')}{in_browser.CSS}{player_css()}</style>"
@@ -71,35 +69,25 @@ def _in_site(name: str, page: Page) -> bytes:
     return _document(page, f"<nav><b>Attention Lab</b>{menu}</nav>", scripts)
 
 
-def _refuse_anothers(folder: Path, names: Sequence[str]) -> None:
-    """An earlier site is known by its door."""
-    if (folder / DOOR).is_file() and _MADE_BY.encode() in (folder / DOOR).read_bytes():
-        return
-    if taken := next((folder / name for name in names if (folder / name).exists()), None):
-        raise LabError(
-            _("{path} already exists, and may hold your work. Move it, or choose another folder.").format(path=taken)
-        )
-
-
 def write_site(folder: Path, own: Sequence[Lesson], tell: Callable[[str], None]) -> Path:
+    """Every page is drawn before any is written, so a failure leaves an earlier site whole."""
     lesson_names = [f"lesson-{name}.html" for name in (*(f"own-{at + 1}" for at in range(len(own))), *SHIPPED)]
     names = [DOOR, "heads.html", "glossary.html", *lesson_names]
-    _refuse_anothers(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), _PLOTLY, _SCRIPT])
+    files = {_PLOTLY: get_plotlyjs().encode(), _SCRIPT: _script().encode()}
+    refuse_anothers(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), *files])
 
-    def write(name: str, page: Page) -> None:
-        write_atomically(folder / _folder_of(language()) / name, _in_site(name, page))
+    def draw(name: str, page: Page) -> None:
+        files[_folder_of(language()) + name] = _in_site(name, page)
         tell(f"✓ {_folder_of(language())}{name}")
 
     for code in LANGUAGES:
         with speaking(code):
-            lessons = dict(
-                zip(lesson_names, [*own, *(read_lesson(shipped_path(name)) for name in SHIPPED)], strict=True)
-            )
-            write(DOOR, pages.first_page(lessons))
-            write("heads.html", pages.heads_page())
-            write("glossary.html", pages.glossary_page())
+            shipped = (read_lesson(shipped_path(name)) for name in SHIPPED)
+            lessons = dict(zip(lesson_names, [*own, *shipped], strict=True))
+            draw(DOOR, pages.first_page(lessons))
+            draw("heads.html", pages.heads_page())
+            draw("glossary.html", pages.glossary_page())
             for name, lesson in lessons.items():
-                write(name, pages.lesson_page(lesson, tell if code == "en" else lambda _note: None))
-    write_atomically(folder / _PLOTLY, get_plotlyjs().encode())
-    write_atomically(folder / _SCRIPT, _script().encode())
+                draw(name, pages.lesson_page(lesson, tell if code == "en" else lambda _note: None))
+    replace_site(folder, files)
     return folder / DOOR

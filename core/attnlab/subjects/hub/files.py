@@ -1,5 +1,6 @@
 """A hub model's name, and where its files lie. Nothing here imports PyTorch."""
 
+import filecmp
 import json
 import os
 import re
@@ -12,6 +13,7 @@ import safetensors
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.outputs import set_aside
 from attnlab.storage import cannot_write, home
 
 PREFIX = "hf:"
@@ -82,12 +84,14 @@ def local_copy(name: str) -> Path | None:
 
 
 def move_into_place(partial: Path, folder: Path) -> None:
-    """Over what an interrupted copy left there."""
+    """Beside what an interrupted copy, or the user, left there."""
     if not folder.exists():
         partial.rename(folder)
         return
     for each in partial.iterdir():
-        each.replace(folder / each.name)
+        if (there := folder / each.name).exists() and not filecmp.cmp(each, there, shallow=False):
+            set_aside(there)
+        each.replace(there)
     partial.rmdir()
 
 

@@ -19,7 +19,7 @@ from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
 from attnlab.figures.export import as_csv
 from attnlab.i18n import _
-from attnlab.storage import write_atomically
+from attnlab.outputs import save_output
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.subject import Subject, require_text
 from attnlab.trace import Array
@@ -153,7 +153,7 @@ class HeadSurvey:
 
     def save(self, path: str | PathLike[str]) -> None:
         """As .csv, or as a figure: .svg, .pdf or .png."""
-        write_atomically(Path(path), self.content(output_format(Path(path))))
+        save_output(Path(path), self.content(output_format(Path(path))))
 
 
 def _summary(statistics: Array) -> Array:

@@ -14,9 +14,10 @@ from attnlab.data.datasets import DATASETS, load_corpus
 from attnlab.data.metrics import bleu
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.outputs import save_output
 from attnlab.recipes import load_recipe
 from attnlab.runs.run import SETTINGS_FILE, Run
-from attnlab.storage import bundled, damaged, read_versioned, write_json
+from attnlab.storage import bundled, damaged, json_bytes, read_versioned
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.examples import read_examples
 from attnlab.subjects.searcher import Searcher
@@ -100,7 +101,7 @@ class Importance:
         return next(lost, len(self.removed)) - 1
 
     def write(self, path: Path) -> None:
-        write_json(path, {"format": FORMAT, "version": VERSION, **asdict(self)})
+        save_output(path, json_bytes({"format": FORMAT, "version": VERSION, **asdict(self)}))
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -13,7 +13,7 @@ from attnlab.course import lessons
 from attnlab.course.lessons import Lesson, Step
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.storage import write_atomically
+from attnlab.outputs import save_output
 from attnlab.ui.shell import choices
 from attnlab.ui.shell.frame import worded
 from attnlab.ui.shell.streamlit_dom import fill
@@ -49,11 +49,11 @@ def find_lesson(name: str, owner: Access | None = None) -> Lesson:
 
 
 def store_lesson(file: str, content: bytes) -> Lesson:
-    """It takes the place of the user's lesson with the same title, and so keeps its links."""
+    """It takes the place of the user's lesson with the same title, and so keeps its links. That one stays listed."""
     lesson = lessons.lesson_from(content, file)
     name = "own-" + hashlib.sha256(lesson.title.encode()).hexdigest()[:10]
     visitor().require_room(len(content))
-    write_atomically(visitor().folder() / "lessons" / f"{name}.md", content)
+    save_output(visitor().folder() / "lessons" / f"{name}.md", content)
     return lesson
 
 
