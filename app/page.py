@@ -1,4 +1,4 @@
-"""The laboratory. Start it with `streamlit run app/main.py`, or with `attnlab app`."""
+"""What Streamlit runs for each visitor, at each click."""
 
 import sys
 

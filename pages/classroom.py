@@ -7,7 +7,7 @@ import streamlit as st
 
 from attnlab.i18n import _
 from attnlab.ui.shell.frame import answer
-from attnlab.ui.state.visitors import classroom_address, offer_key, visitor
+from attnlab.ui.state.visitors import classroom_address, may_give_key, offer_key, visitor
 
 st.title(_("How does the class join?"), anchor=False)
 answer(_("Join the same network as this machine, then scan the code or type the address."))
@@ -19,6 +19,13 @@ st.html(
 )
 if visitor().unlimited:
     st.success(_("You are the lecturer in this browser. You see every run, and have no limits."))
+elif not may_give_key():
+    st.caption(
+        _(
+            "Are you the lecturer? Open this page on the machine that runs the lab, or over HTTPS. "
+            "Here, others on the network could read your key."
+        )
+    )
 else:
     typed = st.text_input(
         _("The lecturer's key"),

@@ -8,7 +8,7 @@ from support import ROOT
 
 
 def opened(page, **query):
-    app = AppTest.from_file(ROOT / "app/main.py", default_timeout=60)
+    app = AppTest.from_file(ROOT / "app/page.py", default_timeout=60)
     if page != "play":
         app.switch_page(f"../pages/{page}.py")
     app.query_params.update({key: str(value) for key, value in query.items()})

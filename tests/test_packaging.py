@@ -45,7 +45,7 @@ def test_a_wheel_built_from_the_source_archive_runs_outside_the_checkout(tmp_pat
 from streamlit.testing.v1 import AppTest
 from attnlab.recipes import recipe_names
 from attnlab.storage import bundled
-app = AppTest.from_file(bundled("app") / "main.py", default_timeout=120).run()
+app = AppTest.from_file(bundled("app") / "page.py", default_timeout=120).run()
 assert app.title and not app.exception and not app.error and "reverse" in recipe_names()
 print(bundled("pretrained"))
 """

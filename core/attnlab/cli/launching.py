@@ -1,46 +1,47 @@
 """The command that opens the app."""
 
-import ipaddress
 import os
 import re
-import secrets
-import socket
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any
 
-import psutil
 import typer
 
-from attnlab.classroom.variables import CLASSROOM_ADDRESS, CLASSROOM_KEY
+from attnlab.classroom.addresses import local_addresses
+from attnlab.classroom.keys import CLASSROOM_ADDRESS, CLASSROOM_KEY, new_key
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.storage import bundled
 
-_VIRTUAL = ("docker", "br-", "veth", "vethernet", "virbr", "vmnet", "vmware", "virtualbox", "utun", "tun", "tailscale")
+
+def _option_reader(arguments: Sequence[str]) -> Callable[[str], Any]:
+    """Gives a Streamlit option that the user has set: on the command line, in the environment or in a config.toml."""
+    from streamlit import config
+
+    def from_files(script: Path | None) -> dict[str, Any]:
+        config._main_script_path = str(script) if script else None
+        options = config.get_config_options(force_reparse=True)
+        return {name: each.value for name, each in options.items() if config.is_manually_set(name)}
+
+    users, ours = from_files(None), from_files(bundled("app") / "main.py")
+    if ours.get("server.address") == "127.0.0.1":  # the lab's own default, which hides the user's
+        del ours["server.address"]
+    words, files = [part for each in arguments for part in each.split("=", 1)], users | ours
+
+    def given(option: str) -> Any:
+        typed = [value for flag, value in pairwise(words) if flag == f"--{option}"]
+        variable = os.environ.get("STREAMLIT_" + re.sub(r"\.|(?=[A-Z])", "_", option).upper())
+        return typed[-1] if typed else variable or files.get(option)
+
+    return given
 
 
-def local_addresses() -> list[str]:
-    """This machine's IPv4 addresses, the likeliest to be the room's network first. It sends nothing."""
-    stats, found = psutil.net_if_stats(), []
-    for name, addresses in psutil.net_if_addrs().items():
-        for each in (ipaddress.ip_address(each.address) for each in addresses if each.family == socket.AF_INET):
-            if name in stats and stats[name].isup and not each.is_loopback:
-                found.append((name.lower().startswith(_VIRTUAL) or each.is_link_local, str(each)))
-    return [address for _unlikely, address in sorted(found, key=lambda each: each[0])]
-
-
-def _given(arguments: Sequence[str], option: str) -> str | None:
-    """The value of a Streamlit option, on the command line or in the environment."""
-    words = [part for each in arguments for part in each.split("=", 1)]
-    if f"--{option}" in words:
-        return next(iter(words[words.index(f"--{option}") + 1 :]), None)
-    return os.environ.get("STREAMLIT_" + re.sub(r"\.|(?=[A-Z])", "_", option).upper())
-
-
-def _address(host: str, port: str, arguments: Sequence[str]) -> str:
+def _address(host: str, port: object, given: Callable[[str], Any]) -> str:
     """As a student's browser must ask for it, which behind a reverse proxy is not where the server listens."""
-    port, path = _given(arguments, "browser.serverPort") or port, _given(arguments, "server.baseUrlPath") or ""
-    scheme = "https" if port == "443" or _given(arguments, "server.sslCertFile") else "http"
+    port, path = str(given("browser.serverPort") or port), given("server.baseUrlPath") or ""
+    scheme = "https" if port == "443" or given("server.sslCertFile") else "http"
     place = f"{host}:{port}".removesuffix({"http": ":80", "https": ":443"}[scheme])
     return f"{scheme}://{place}/{path.strip('/')}".rstrip("/")
 
@@ -49,13 +50,17 @@ def open_classroom(arguments: Sequence[str]) -> list[str]:
     """Prints how to join, and returns the options that Streamlit needs for it."""
     import segno
 
-    bound, port = _given(arguments, "server.address") or "0.0.0.0", _given(arguments, "server.port") or "8501"
-    named = _given(arguments, "browser.serverAddress")
+    given = _option_reader(arguments)
+    bound, port, named = (
+        given("server.address") or "0.0.0.0",
+        given("server.port") or 8501,
+        given("browser.serverAddress"),
+    )
     hosts = [named] if named else local_addresses() if bound == "0.0.0.0" else [bound]
     if not hosts:
         raise LabError(_("This machine is on no network. Join one, or share a hotspot from it, and try again."))
-    address, *others = (_address(host, port, arguments) for host in hosts)
-    key = "-".join(secrets.token_hex(2) for _part in range(4))
+    address, *others = (_address(host, port, given) for host in hosts)
+    key = new_key()
     os.environ.update({CLASSROOM_KEY: key, CLASSROOM_ADDRESS: address})
     segno.make(address, micro=False).terminal(compact=True)
     print(_("Students open {address}").format(address=address))
@@ -69,6 +74,7 @@ def open_classroom(arguments: Sequence[str]) -> list[str]:
         "server.address": bound,
         "server.port": port,  # named, so that Streamlit stops if it is taken and does not move to another
         "browser.serverAddress": hosts[0],
+        "server.maxMessageSize": 25,  # MB. It also bounds what a visitor's browser may send at once
         "client.showErrorDetails": "none",
     }
     return [f"--{name}={value}" for name, value in options.items()]

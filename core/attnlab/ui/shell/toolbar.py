@@ -18,7 +18,7 @@ _thread = threading.local()
 
 
 def _visitors_language() -> str:
-    """From the session, since a fragment reruns without main.py. A page asks often, so each thread keeps it."""
+    """From the session, since a fragment reruns without page.py. A page asks often, so each thread keeps it."""
     if not hasattr(_thread, "language"):
         if not get_script_run_ctx(suppress_warning=True):
             return "en"

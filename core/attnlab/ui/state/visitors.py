@@ -1,6 +1,5 @@
 """Who is at this browser. Outside a classroom, that is always the machine's owner."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -8,19 +7,27 @@ import secrets
 import streamlit as st
 
 from attnlab.classroom.access import Access
+from attnlab.classroom.keys import (
+    CLASSROOM_ADDRESS,
+    KEY_COOKIE,
+    PRIVATE_HEADER,
+    VISITOR_COOKIE,
+    classroom_key,
+    digest,
+    proves,
+)
 from attnlab.classroom.student import Student
-from attnlab.classroom.variables import CLASSROOM_ADDRESS, CLASSROOM_KEY
 
-_VISITOR, _LECTURER = "attnlab_visitor", "attnlab_lecturer"
 _COOKIE_DAYS = 30
 
 
 def classroom_address() -> str | None:
-    return os.environ.get(CLASSROOM_ADDRESS, "") if os.environ.get(CLASSROOM_KEY) else None
+    return os.environ.get(CLASSROOM_ADDRESS, "") if classroom_key() else None
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+def may_give_key() -> bool:
+    """Only where it does not cross the network in the clear."""
+    return PRIVATE_HEADER in st.context.headers
 
 
 def _token(cookie: str) -> str:
@@ -34,15 +41,14 @@ def _token(cookie: str) -> str:
 
 
 def visitor() -> Access:
-    key = os.environ.get(CLASSROOM_KEY)
-    if not key or secrets.compare_digest(_token(_LECTURER), _digest(key)):
+    if not (key := classroom_key()) or (may_give_key() and proves(_token(KEY_COOKIE), key)):
         return Access()
     return Student(voter())
 
 
 def voter() -> str:
     """This browser, for as long as it keeps its cookie."""
-    return _digest(_token(_VISITOR))[:24]
+    return digest(_token(VISITOR_COOKIE))[:24]
 
 
 def is_lecturer() -> bool:
@@ -50,12 +56,13 @@ def is_lecturer() -> bool:
 
 
 def offer_key(typed: str) -> None:
-    st.session_state[_LECTURER] = _digest(typed.strip().lower())
+    st.session_state[KEY_COOKIE] = digest(typed.strip().lower())
 
 
 def keep_cookies() -> None:
     if classroom_address() is not None:
         lasting = f"path=/; max-age={_COOKIE_DAYS * 86_400}; SameSite=Strict"
-        names = (_VISITOR, _LECTURER) if visitor().unlimited else (_VISITOR,)
-        script = "".join(f'document.cookie = "{name}={_token(name)}; {lasting}";' for name in names)
+        names = (VISITOR_COOKIE, KEY_COOKIE) if visitor().unlimited else (VISITOR_COOKIE,)
+        secure = '(location.protocol === "https:" ? "; Secure" : "")'
+        script = "".join(f'document.cookie = "{name}={_token(name)}; {lasting}" + {secure};' for name in names)
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
