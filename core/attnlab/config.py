@@ -255,7 +255,7 @@ class DataConfig(_Section):
     columns: str = ""  # of a table: the source's and the target's, by name or number
     header: str = _choice("auto", "yes", "no")  # whether the table has one
     sheet: str = ""  # of a workbook, by name or number
-    reader_version: int = _number(2, least=1, below=3)  # a stored run reads its files as it did when it began
+    reader_version: int = _number(3, least=1, below=4)  # a stored run reads its files as it did when it began
     tokens: str = _choice("bpe", "characters", "bpe-single-digits", "bpe-brackets")
     max_tokens: int = _number(256, least=1, below=MAX_TRANSLATE_TOKENS + 1)
     augment: bool = False

@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from attnlab.config import DataConfig
 from attnlab.data.reading.headings import may_be_header
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
@@ -37,7 +38,17 @@ def _quoted_record(lines: Iterable[str], separator: str) -> tuple[list[str], int
     return None if merged and (reader.line_num > 1 or len(cells) < 2) else (cells, reader.line_num)
 
 
-def _tab_quoting(sample: Sequence[str]) -> str:
+def _quoting_by_evidence(sample: Sequence[str]) -> str:
+    """Where no quote is doubled. R wraps every text, and Excel every text with a comma. No program wraps only some."""
+    cells = (cell.strip() for line in sample if "\t" in line.strip() for cell in line.split("\t"))
+    bare = [cell for cell in cells if not cell.startswith('"') and any(map(str.isalpha, cell))]
+    first = next((line for line in sample if "\t" in line.strip()), "").split("\t")
+    if sum('"' in line for line in sample) > 1 and (not bare or (bare == first and may_be_header(first, True))):
+        return "always"
+    return "never" if any("," in cell for cell in bare) else "where needed"
+
+
+def _tab_quoting(sample: Sequence[str], version: int) -> str:
     """In a plain TSV a quote is text, and in a spreadsheet's it is not: "never", "always", or else "where needed"."""
     at, wrapped, escaped = 0, 0, False
     while at < len(sample):
@@ -52,6 +63,8 @@ def _tab_quoting(sample: Sequence[str]) -> str:
             wrapped += 1
             escaped |= used > 1 or any('"' in cell for cell in cells)
         at += used
+    if version > 2 and not escaped:
+        return _quoting_by_evidence(sample)
     return "always" if escaped or wrapped > max(1, sum(map(bool, sample)) / 2) else "where needed"
 
 
@@ -105,10 +118,22 @@ def _separator(sample: Sequence[str]) -> str | None:
     return max(ranked)[-1] if ranked else None
 
 
-def delimited_rows(lines: Iterator[str], separator: str = "") -> tuple[Iterator[Row], str]:
+def _closing(sample: Sequence[str]) -> str | None:
+    """A separator that ends every line of a single column, as after an empty column in a spreadsheet."""
+    ends = {line.rstrip()[-1] for line in sample if line.strip()}
+    return ends.pop() if len(ends) == 1 and ends <= set(",;|") else None
+
+
+def delimited_rows(
+    lines: Iterator[str], separator: str = "", version: int = DataConfig.reader_version
+) -> tuple[Iterator[Row], str]:
     """The rows and their separator. A file with none comes out as one column."""
     sample = list(islice(lines, SAMPLE_ROWS))
     if declared := sample and _DECLARED.fullmatch(sample[0]):
         sample[0] = ""
-    separator = declared[1] if declared else separator or _separator(sample) or "\t"
-    return _rows(chain(sample, lines), separator, _tab_quoting(sample) if separator == "\t" else "always"), separator
+    separator = (
+        declared[1] if declared else separator or _separator(sample) or (version > 2 and _closing(sample)) or "\t"
+    )
+    return _rows(
+        chain(sample, lines), separator, _tab_quoting(sample, version) if separator == "\t" else "always"
+    ), separator

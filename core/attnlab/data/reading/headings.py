@@ -87,6 +87,11 @@ def wide_meaning(heading: str) -> str | None:
     return named.pop() if len(named) == 1 and len(words) <= 5 and not heading.endswith(STOPS) else None
 
 
+def language_of(tag: str) -> str:
+    """en, of en-GB."""
+    return re.split("[-_]", tag)[0].casefold()
+
+
 def is_language(meant: str | None) -> bool:
     return meant not in (None, SOURCE, TARGET, ASIDE, TEXT)
 

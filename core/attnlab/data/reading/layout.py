@@ -15,6 +15,7 @@ from attnlab.data.reading.headings import (
     is_header,
     is_language,
     is_sentence,
+    language_of,
     may_be_header,
     meaning,
     wide_meaning,
@@ -24,6 +25,7 @@ from attnlab.i18n import _
 
 _TITLE_ROWS, _LISTED_COLUMNS = 12, 100
 _CREDIT = re.compile(r"^(cc[- ]?(by|0)|https?://|www\.|©|\(c\) )|attribution:|tatoeba\.org", re.IGNORECASE)
+_LABEL = re.compile(r"labels?|class|sentiment|rating|标签|类别", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _CODE = re.compile(r"[\W\d_]+|[\w#:.-]*\d[\w:.-]*", re.ASCII)  # numbers, dates and ids such as s-12
 
@@ -91,6 +93,20 @@ def is_headed(rows: Sequence[Sequence[str]], at: int, first: bool, data: DataCon
     return is_header(own_cells(rows, at), first, 2 * sum(any(map(is_sentence, row)) for row in below) > len(below))
 
 
+def _has_data_above(rows: Sequence[list[str]], at: int) -> bool:
+    """A row with the shape of those below, and so no title or line such as "Author:, Kim"."""
+    body = rows[at + 1 : at + 21]
+    of_sentences = 2 * sum(any(map(is_sentence, row)) for row in body) > len(body)
+    widths = {sum(map(bool, row)) for row in body}
+    for row in rows[:at]:
+        filled = list(filter(None, row))
+        labelled = filled[0].endswith((":", "：")) if filled else True
+        alike = sum(map(is_sentence, filled)) > 1 if of_sentences else True
+        if len(filled) > 1 and len(filled) in widths and alike and not labelled and not is_header(row, True, True):
+            return True
+    return False
+
+
 def _header_row(rows: Sequence[list[str]], first: int, wanted: Sequence[str], data: DataConfig) -> int | None:
     """A row that holds both `wanted` names is the header."""
     names = {name.casefold() for name in wanted if not name.isdecimal()}
@@ -103,6 +119,13 @@ def _header_row(rows: Sequence[list[str]], first: int, wanted: Sequence[str], da
         *(at for at in candidates[:1] if is_headed(rows, at, True, data) or _heads_numbers(rows[at], rows[at + 1 :])),
         *candidates[: data.header == "yes"],
     ]
+    named = len(names) == 2 and any(names <= {cell.casefold() for cell in rows[at]} for at in found[:1])
+    if found and not named and data.header == "auto" and data.reader_version > 2 and _has_data_above(rows, found[0]):
+        message = _(
+            "“{cells}” could be a header, but the rows above it look like pairs. Give --no-header if they are, or "
+            "--header to skip them."
+        )
+        raise LabError(message.format(cells=", ".join(filter(None, rows[found[0]]))))
     if found and {meaning(cell) for cell in rows[found[0]] if cell} == {TEXT} and found[0] + 1 in found:
         return found[0] + 1  # "Column1, Column2" above the real header
     return next(iter(found), None)
@@ -170,7 +193,7 @@ def _listed(columns: Sequence[Column]) -> str:
 
 def choose_columns(layout: Layout, wanted: Sequence[str], path: object) -> tuple[Column, Column]:
     if wanted:
-        source, target = (_named(layout, name, path) for name in wanted)
+        source, target = (named_column(layout, name, path) for name in wanted)
         if source is target:
             raise LabError(_("The source and the target are the same column, {name}.").format(name=source.name))
         return source, target
@@ -197,12 +220,13 @@ def choose_columns(layout: Layout, wanted: Sequence[str], path: object) -> tuple
     return columns[0], columns[1]
 
 
-def _named(layout: Layout, name: str, path: object) -> Column:
+def named_column(layout: Layout, name: str, path: object) -> Column:
     """By number, by heading in any case, or by what the heading means: `de` finds "German"."""
     for matches in (
         lambda column: name == str(column.index + 1),
         lambda column: name.casefold() == column.heading.casefold(),
         lambda column: meaning(name) not in (None, ASIDE, TEXT) and meaning(name) == column.meaning,
+        lambda column: language_of(name) == column.heading.casefold(),
     ):
         if found := list(filter(matches, layout.columns)):
             if len(found) == 1:
@@ -213,3 +237,19 @@ def _named(layout: Layout, name: str, path: object) -> Column:
             path=path, name=name, choices=_listed(layout.columns)
         )
     )
+
+
+def lone_text_column(layout: Layout) -> Column | None:
+    """The sentences of a table that has no translations: whatever stands beside them is a number, a label or a note."""
+
+    def is_label(column: Column) -> bool:
+        if is_language(column.meaning) or column.meaning in (SOURCE, TARGET):
+            return False
+        return (
+            column.meaning == ASIDE
+            or bool(_LABEL.fullmatch(column.heading or column.cells[0]))
+            or not any(map(is_sentence, column.cells))
+        )
+
+    texts = [each for each in layout.columns if not is_label(each)]
+    return layout.columns[0] if len(layout.columns) == 1 else texts[0] if len(texts) == 1 else None

@@ -59,13 +59,9 @@ class PairReader:
         """Of a table, for choosing its columns."""
         return self._open()[0]
 
-    def lone_column(self) -> Iterator[str]:
-        """The sentences of a table that has text in one column only. Any other gives none."""
-        layout, _table, rows = self._open()
-        for column in layout.columns if len(layout.columns) == 1 else ():
-            yield from filter(
-                None, ("".join(_cleaned(cells)[column.index : column.index + 1]) for _line, cells in rows)
-            )
+    def cells(self, index: int) -> Iterator[str]:
+        """The filled ones of one column, below the header."""
+        return filter(None, ("".join(_cleaned(cells)[index : index + 1]) for _line, cells in self._open()[2]))
 
     def __iter__(self) -> Iterator[Pair]:
         self._remarks, self._counts, self._first_line = [], Counter(), {}

@@ -27,7 +27,7 @@ def open_table(path: Path, data: DataConfig, note: Callable[[str], None]) -> Tab
     if path.suffix.lower() in WORKBOOKS:
         return Table(workbook.rows(path, data, note))
     if suffix == ".tmx":
-        return Table(json_rows.keyed_rows(tmx.records(path), data), keyed=True)
+        return Table(json_rows.keyed_rows(tmx.records(path, data.reader_version), data), keyed=True)
     if suffix in (*NOT_TEXT, ".xml", ".rtf"):
         raise LabError(
             _("{path} is in a format that is not read. Save it as XLSX, CSV, TSV or JSON Lines.").format(path=path)
@@ -38,4 +38,4 @@ def open_table(path: Path, data: DataConfig, note: Callable[[str], None]) -> Tab
         return Table(json_rows.keyed_rows(json_rows.records(chain(start, lines), path, data), data), keyed=True)
     if data.reader_version > 1 and (settings := anki.settings(start)):
         return Table(*anki.rows(chain(start, lines), settings), keyed="columns" in settings)
-    return Table(*delimited_rows(chain(start, lines)))
+    return Table(*delimited_rows(chain(start, lines), version=data.reader_version))
