@@ -1,5 +1,7 @@
 """Every head of a model on one sentence."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from attnlab.figures.style import trait_names
@@ -31,7 +33,7 @@ def show_traits(traits: view.Traits) -> None:
 
 OF_A_HEAD, OF_A_TOKEN = (Scope.MODEL, Scope.ATTENTION), (Scope.TEXT, Scope.ATTENTION)
 widgets = {
-    "attention": attention_buttons(),
+    "attention": replace(attention_buttons(), clears=("other_attention", "other_layer", "other_head")),
     "words": Switch(
         _("Merge pieces into words"), place="inline", help=_("Chinese marks no words, so its pieces stay apart.")
     ),
@@ -47,13 +49,16 @@ widgets = {
     "ranked": Menu(_("Heads, best first"), of=OF_A_TOKEN),
     "bertviz": Buttons(_("BertViz view"), place="inline", labelled=False),
     **dict.fromkeys(("sentences", "links"), Widget()),
-    "swap": Switch(_("Swap source and target")),
     "trait": Menu(_("Trait"), place="inline", labelled=False, always=False, width=280, of=(Scope.ATTENTION,)),
     **dict.fromkeys(("patch", "spoken"), Widget(of=(Scope.TEXT,))),
     "place": Widget(of=(Scope.MODEL,)),
     "rollout": Switch(_("Rollout: all layers up to this one"), place="inline"),
     "listener": Buttons(_("Heads"), place="inline", labelled=False),
-    "other_model": ModelMenu(_("Model on the right"), {SAME: _("The same model")}, clears=("other_text",)),
+    "other_model": ModelMenu(
+        _("Model on the right"),
+        {SAME: _("The same model")},
+        clears=("other_text", "other_attention", "other_layer", "other_head"),
+    ),
     "other_text": SentenceBox(_("Second sentence"), of=(Scope.MODEL,)),
     "other_attention": Buttons(_("Attention"), clears=("other_layer", "other_head")),
     "other_layer": Menu(_("Layer"), place="half"),

@@ -9,10 +9,13 @@ import attnlab
 from addresses import findings
 from attnlab import LabError
 from attnlab.analysis.alignment import Alignment, hits, read_links
+from attnlab.config import DataConfig
+from attnlab.data.reading.sentences import read_corpus
 from attnlab.data.uploads import store_upload
 from attnlab.experiments.alignment_record import AlignmentRecord
 from attnlab.topics.heads.corpus import corpus_of
-from support import cli
+from rendering import answers, opened
+from support import FIXTURES, cli
 
 PAIRS = [
     ("The dog is sleeping .", "Der Hund schläft ."),
@@ -132,3 +135,56 @@ def test_the_claim_is_judged_by_its_interval():
 def test_sentences_as_people_save_them(tmp_path, name, content, target):
     (tmp_path / name).write_text(content, encoding="utf-8")
     assert corpus_of(tmp_path / name)[0] == [("Yes, I see.", target), ("It is late.", target)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'sentence,\n"Yes, I see.",\nIt is late.,\n',
+        'id,sentence\n1,"Yes, I see."\n2,It is late.\n',
+        'sentence,label\n"Yes, I see.",positive\nIt is late.,Not sure.\n',
+        "sentence;notes\nYes, I see.;easy\nIt is late.;\n",
+        'Week 3\n\nSentence\n"Yes, I see."\nIt is late.\n',
+    ],
+)
+def test_what_stands_beside_the_sentences_is_no_translation(tmp_path, content):
+    (path := tmp_path / "a.csv").write_text(content, encoding="utf-8")
+    assert corpus_of(path)[0] == [("Yes, I see.", ""), ("It is late.", "")]
+
+
+def test_one_column_can_be_named_and_an_aligners_file_swapped(tmp_path):
+    notes = read_corpus(DataConfig(files=(str(FIXTURES / "reported/with_notes.csv"),), columns="sentence"))
+    assert notes == ([(each, "") for each in ("The dog runs home.", "A girl reads a book.", "We drink tea.")], [])
+    (tmp_path / "a.txt").write_text("Yes. ||| Ja.\nNo. ||| Nein.\n", encoding="utf-8")
+    assert read_corpus(DataConfig(files=(str(tmp_path / "a.txt"),), columns="2,1"))[0] == [
+        ("Ja.", "Yes."),
+        ("Nein.", "No."),
+    ]
+
+
+def test_the_tab_has_menus_for_the_encoding_and_the_columns_and_shows_what_it_read():
+    upload = store_upload([("a.csv", "de;en\nEr läuft.;He runs.\nSie hört.;She hears.\n".encode("cp1252"))])
+    app = opened("heads", view="corpus", sentences=upload)
+    assert "“Encoding”" in app.error[0].value
+    app.selectbox(key="sentences_encoding").set_value("cp1252").run()
+    next(each for each in app.button if "Swap" in each.label).click().run()
+    assert "Over 2 sentences" in answers(app)[-1]
+    assert any("<td>He runs.</td><td>Er läuft.</td>" in each.proto.body for each in app.get("html"))
+    next(each for each in app.button if each.label == "Other files").click().run()
+    assert "Over 96 sentences" in answers(app)[-1]
+    assert not [key for key in app.query_params if key.startswith("sentences")]
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "said"),
+    [
+        ("heads", {"view": "corpus", "sentences": "0" * 16}, "upload that is not here"),
+        ("train", {"task": "custom", "corpus": "0" * 16}, "upload that is not here"),
+        ("heads", {"model": "run:gone"}, "run"),
+        ("schedule", {"rates_of": "gone"}, "run"),
+        ("runs", {"compare": "gone"}, "run"),
+    ],
+)
+def test_a_link_to_something_that_is_gone_says_so(page, query, said):
+    app = opened(page, **query)
+    assert [each for each in (*app.error, *app.warning) if said in each.value]

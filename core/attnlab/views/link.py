@@ -55,6 +55,10 @@ class Link:
         """For a click, which may come after others that have changed `key`."""
         return self._settings.get(key)
 
+    def asked(self, key: str) -> str | None:
+        """What the address says, before `key` is read. So a view can tell that it names something that is gone."""
+        return self._settings.get(key)
+
     def choose(self, key: str, options: Mapping[T, str], default: T) -> T:
         return self.value(key, default, options)
 

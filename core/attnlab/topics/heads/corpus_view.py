@@ -1,32 +1,52 @@
 """The tab on many sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 from pathlib import Path
 
 import numpy as np
 
 from attnlab.analysis.traits import ranked
 from attnlab.config import DataConfig
+from attnlab.data.corpus import Pair
 from attnlab.data.reading.sentences import read_corpus
+from attnlab.errors import LabError
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bold, dots, grid_of_panels, label_axis, line
+from attnlab.figures.tables import table_html
 from attnlab.i18n import _, language
 from attnlab.topics.heads.corpus import HeadSurvey
 from attnlab.trace import Array
-from attnlab.views.blocks import Caption, Chart, Control, File, Finding, Live, Notice, Row, View
+from attnlab.views.blocks import Caption, Chart, Control, File, Finding, Html, Live, Notice, Row, View
 from attnlab.views.link import Link, Progress
 from attnlab.views.markdown import plain
 from attnlab.views.models import OpenModel
+from attnlab.views.uploads import ReadingKeys, missing_upload
 
-SHOWN_HEADS, STUDENT_SENTENCES, APP_SENTENCES = 24, 200, 2000
+SHOWN_HEADS, PREVIEWED, STUDENT_SENTENCES, APP_SENTENCES = 24, 2, 200, 2000
+KEYS = ReadingKeys("sentences", *(f"sentences_{name}" for name in ReadingKeys._fields[1:]))
 
 
 @dataclass(frozen=True)
 class Uploads(Live):
-    """Boxes for a corpus and for its alignments, with the names of the files that each key holds."""
+    """Boxes for a corpus and for its alignments, and the menus that set the other `KEYS`."""
 
-    names: dict[str, list[str]]
+    sentences: tuple[str, ...]
+    links: tuple[str, ...]
+
+
+def _reading(link: Link, files: tuple[str, ...]) -> DataConfig:
+    given = {name: link.now(getattr(KEYS, name)) for name in ("encoding", "sheet", "header")}
+    columns = ",".join(str(each) for key in (KEYS.source, KEYS.target) if (each := link.now(key)) not in (None, 0, "0"))
+    return DataConfig(files=files, columns=columns, **{name: value for name, value in given.items() if value})
+
+
+def _preview(pairs: Sequence[Pair]) -> Html:
+    sides = 2 if pairs[0][1] else 1
+    rows = ([escape(side[:200]) for side in pair[:sides]] for pair in pairs[:PREVIEWED])
+    return Html(table_html("prose", [_("Source"), _("Target")][:sides], rows))
 
 
 def survey_figure(values: Array, heads: list[tuple[int, int]], title: str, diagonal: Array | None) -> Spec:
@@ -49,18 +69,24 @@ def survey_figure(values: Array, heads: list[tuple[int, int]], title: str, diago
 
 def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
     files, links = (link.uploaded(link.text(key, "")) for key in ("sentences", "links"))
-    yield Uploads({"sentences": [Path(each).name for each in files], "links": [Path(each).name for each in links]})
-    way = link.flag("swap", False) if files else False
-    data = DataConfig(files=files, columns="2,1" if way else "")
+    yield Uploads(files, links)
+    if (link.now("sentences") and not files) or (link.now("links") and not links):
+        raise missing_upload()
+    if links and not files:
+        raise LabError(_("Alignments need a model with cross attention, and pairs of sentences."))
+    data, corpus = _reading(link, files), ([(text, "") for text in opened.small_corpus()], list[str]())
+    if files:
+        corpus = link.cached("own_sentences", data, lambda: read_corpus(data))
+        yield from [_preview(corpus[0])] if corpus[0] else []
 
     def measure(progress: Progress) -> HeadSurvey:
-        corpus = read_corpus(data) if files else ([(text, "") for text in opened.small_corpus()], [])
         most = APP_SENTENCES if link.unlimited else STUDENT_SENTENCES
-        return HeadSurvey.of(opened.subject, corpus, Path(links[0]) if links and files else None, progress, most)
+        return HeadSurvey.of(opened.subject, corpus, Path(links[0]) if links else None, progress, most)
 
-    found = link.shared(
-        ("survey", opened.version, files, links, way, language()), measure, _("Running the model on many sentences…")
-    )
+    request = "survey", opened.version, data, links, language()
+    found = link.shared(request, measure, _("Running the model on many sentences…"))
+    if links and kind != "cross":
+        yield Notice(_("Your alignments judge cross attention. Choose that to see them."))
     traits = found.traits[kind]
     trait = link.choose(
         "trait",

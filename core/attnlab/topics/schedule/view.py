@@ -7,11 +7,12 @@ from attnlab.i18n import _
 from attnlab.recipes import train_command
 from attnlab.runs.metrics import read_rows
 from attnlab.runs.registry import recorded_run
+from attnlab.runs.run import gone
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.schedule.figures import confidence_figure, schedule_figure, smoothed_target, smoothing_figure
 from attnlab.training.loss import smoothed_loss
 from attnlab.training.schedules import warmup_rate
-from attnlab.views.blocks import Caption, Chart, Command, Finding, Formula, Text, View
+from attnlab.views.blocks import Caption, Chart, Command, Finding, Formula, Notice, Text, View
 from attnlab.views.link import Link
 from attnlab.views.race import Racetrack
 from attnlab.views.sentence import sentence
@@ -26,6 +27,8 @@ def schedule(link: Link) -> View:
     runs = recorded | link.runs()
     names = {key: key if key in recorded else run.name for key, run in runs.items()}
     d_model = link.among("schedule_d_model", (64, 128, 256, 512, 1024, 2048), 512)
+    if link.asked("rates_of") not in (None, *runs):
+        yield Notice(str(gone()), "warning")
     run = runs[link.choose("rates_of", distinct(names), next(iter(runs)))]
     captions = {each: _("Warmup {steps:,}").format(steps=each) for each in WARMUPS}
     sweep = link.sweep(_("Warmup steps"), "warmup", captions, 4000)

@@ -86,6 +86,9 @@ class PageLink(Link):
     def now(self, key: str) -> Any:
         return st.session_state.get(key, remembered(key))
 
+    def asked(self, key: str) -> str | None:
+        return st.query_params.get(key)
+
     def tab(self, key: str, labels: Mapping[str, str]) -> str:
         return self.open_tab.enter_context(linked_tabs(key, labels, self._widgets[key].changed))
 
@@ -169,13 +172,15 @@ def _draw_element(block: blocks.Block) -> None:
         case blocks.Caption(markdown):
             st.caption(markdown)
         case blocks.Notice(text, level, icon, message):
-            getattr(st, level)(worded(text) if message else plain(text), icon=icon and f":material/{icon}:")
+            getattr(st, level)(
+                worded(text) if message else plain(visitor().without_folders(text)), icon=icon and f":material/{icon}:"
+            )
         case blocks.Html(html):
             st.html(html)
         case blocks.Document(html):
             st.iframe(html)
         case blocks.Command(text):
-            st.code(text, language="bash", wrap_lines=True)
+            st.code(visitor().without_folders(text), language="bash", wrap_lines=True)
         case blocks.Chart(figure, key, click, sweep):
             chart(figure, key, (lambda index: set_linked(**click(index))) if click else None, sweep)
         case blocks.Button(label, settings, disabled):
