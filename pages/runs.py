@@ -7,12 +7,12 @@ from functools import partial
 import streamlit as st
 
 from attnlab.analysis.progress import Progress
-from attnlab.classroom.access import student_code
+from attnlab.classroom.access import RUN, student_code
 from attnlab.figures.tables import coloured_name
 from attnlab.i18n import _
 from attnlab.runs.metrics import metrics_csv
 from attnlab.runs.registry import zip_run
-from attnlab.runs.run import Run
+from attnlab.runs.run import Run, gone
 from attnlab.subjects.loading import load_model
 from attnlab.subjects.marian import marian_files
 from attnlab.topics.runs import view
@@ -54,7 +54,7 @@ def manage(run_id: str, run: Run) -> None:
         act(partial(run.rename, name))
     with st.container(horizontal=True):
         save_button(_("Metrics as CSV"), partial(metrics_csv, run.metrics_path), f"{run_id}.csv", f"csv {run_id}")
-        save_button(_("Run as ZIP"), partial(zip_run, run), f"{run_id}.zip", f"zip {run_id}")
+        save_button(_("Run as ZIP"), partial(zip_run, run, visitor().without_folders), f"{run_id}.zip", f"zip {run_id}")
         if status.state == "finished":
             download_model(run, f"model {run_id}")
             about = _("A Marian folder as ZIP, which Hugging Face's transformers opens without the lab.")
@@ -72,7 +72,7 @@ def confirm_deletion(run_id: str, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(plain(question.format(name=run.name, folder=run.folder if visitor().unlimited else _("your runs"))))
         if st.button(_("Delete for good"), type="primary"):
-            act(partial(visitor().delete, run_id), partial(forget_model, str(run.folder)))
+            act(partial(visitor().delete, run_id), partial(forget_model, RUN + run_id))
         st.button(_("Keep it"), on_click=partial(set_linked, deleting=None))
 
 
@@ -129,6 +129,8 @@ def show_runs() -> None:
             _("The lecturer sees your runs as those of student {code}.").format(code=student_code(visitor().folder()))
         )
     link = PageLink({"compare": Widget()})
+    if not st.session_state.get("compare") and set((link.asked("compare") or "").split("/")) - {"", *runs}:
+        st.warning(worded(gone()))
     compared = view.compared_ids(link, runs)
     with st.container():
         polling([runs[run_id] for run_id in compared], lambda: link.draw(view.view(link)), POLL_SECONDS)

@@ -1,5 +1,9 @@
 """What a student may see, change and start. No worker is started: the runs only wait."""
 
+import io
+import subprocess
+import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,13 +13,15 @@ from attnlab.classroom import student as student_module
 from attnlab.classroom.access import Access
 from attnlab.classroom.student import Student
 from attnlab.cli import launching
-from attnlab.recipes import load_recipe
+from attnlab.recipes import load_recipe, train_command
 from attnlab.runs import worker
+from attnlab.runs.registry import zip_run
 from attnlab.subjects.hub.catalogue import BERT
 from attnlab.training import session
 from attnlab.views.link import Link
 from attnlab.views.run_words import place_and_wait
 from rendering import opened
+from support import environment
 
 REVERSE = load_recipe("reverse")
 
@@ -155,3 +161,31 @@ def test_the_address_is_the_one_that_a_browser_must_ask_for(monkeypatch, argumen
     monkeypatch.setattr(launching, "local_addresses", lambda: ["192.0.2.7"])
     launching.open_classroom(arguments)
     assert variables["ATTNLAB_CLASSROOM_ADDRESS"] == address
+
+
+def test_the_address_follows_a_config_toml(monkeypatch, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    settings = '[server]\naddress = "127.0.0.1"\nbaseUrlPath = "lab"\n'
+    settings += '[browser]\nserverAddress = "example.org"\nserverPort = 443'
+    (tmp_path / ".streamlit/config.toml").write_text(settings, encoding="utf-8")
+    result = subprocess.run(
+        [sys.executable, "-c", "from attnlab.cli.launching import open_classroom; print(open_classroom([]))"],
+        **{"cwd": tmp_path, "env": environment(), "capture_output": True, "encoding": "utf-8"},
+    )
+    assert "Students open https://example.org/lab\n" in result.stdout
+    assert "--server.address=127.0.0.1" in result.stdout
+
+
+def test_a_student_meets_none_of_the_servers_folders(home, monkeypatch):
+    student = Student("a")
+    files = student.uploaded_files(student.store_upload([("my pairs.tsv", b"a\tb\n")]))
+    run_id = start(student, data_files=list(files))
+    run = student.runs()[run_id]
+    run.add_note(f"Tokenising into {home / 'cache'}")
+    assert "--data 'my pairs.tsv'" in student.without_folders(train_command("reverse", run.config))
+    with zipfile.ZipFile(io.BytesIO(zip_run(run, student.without_folders))) as archive:
+        assert not [name for name in archive.namelist() if str(home) in archive.read(name).decode()]
+    assert student.model_place(student.model_name(str(run.folder))) == str(run.folder)
+    assert student.model_name(str(run.folder)) == f"run:{run_id}"
+    with pytest.raises(LabError):
+        Student("b").model_place(f"run:{run_id}")

@@ -1,6 +1,5 @@
 """What one user of the app may see and start. On their own machine, or with the lecturer's key, that is everything."""
 
-import os
 import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,12 +7,15 @@ from pathlib import Path
 
 from attnlab.config import MAX_TRACE_TOKENS, RunConfig
 from attnlab.data import uploads
+from attnlab.resources import usable_cores
 from attnlab.runs.registry import delete_run, list_runs
 from attnlab.runs.run import Run, gone
 from attnlab.runs.worker import continue_in_background
 from attnlab.storage import home
 from attnlab.training.listeners import Listener
 from attnlab.training.session import resumable, start_in_background
+
+RUN = "run:"  # before a run's id, where a link names its model
 
 
 def students_folder() -> Path:
@@ -53,6 +55,21 @@ class Access:
     def unreadable_runs(self) -> list[str]:
         return list_runs()[1]
 
+    def model_place(self, name: str) -> str:
+        """What `load_model` takes for a model that a link names."""
+        return str(self._run(name.removeprefix(RUN)).folder) if name.startswith(RUN) else name
+
+    def model_name(self, place: str) -> str:
+        """How a link names it, with no folder if it is a run of this user's."""
+        same = (
+            run_id for run_id, run in self.runs().items() if place and run.folder.resolve() == Path(place).resolve()
+        )
+        return next((RUN + run_id for run_id in same), place)
+
+    def without_folders(self, text: str) -> str:
+        """A message or a command, as this user may see it."""
+        return text
+
     def require_model(self, model: str) -> None:
         """Raises unless this user may open it."""
 
@@ -70,7 +87,7 @@ class Access:
 
     def start_arms(self, experiment: str, configs: Mapping[str, RunConfig], recipe: str) -> list[str]:
         """Side by side, as far as the cores allow."""
-        lanes, arms = os.cpu_count() or 1, enumerate(configs.items())
+        lanes, arms = usable_cores(), enumerate(configs.items())
         return [
             self.start(config, recipe, "cpu", f"{experiment}: {arm}", index % lanes) for index, (arm, config) in arms
         ]

@@ -3,7 +3,11 @@
 A student's folder holds a claim on each run and upload that is theirs. Identical requests claim the same run.
 """
 
+import json
+import os
+import re
 import shutil
+import sys
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +16,7 @@ from pathlib import Path
 
 from attnlab.analysis.cost import training_bytes
 from attnlab.classroom.access import Access, students_folder
+from attnlab.classroom.keys import STUDENT_UPLOAD_BYTES
 from attnlab.config import RunConfig
 from attnlab.data import uploads
 from attnlab.errors import LabError
@@ -19,7 +24,7 @@ from attnlab.i18n import _
 from attnlab.model.counting import parameter_count
 from attnlab.runs.registry import delete_run, runs_folder
 from attnlab.runs.run import Run
-from attnlab.storage import home, write_atomically
+from attnlab.storage import PACKAGE, bundled, home, write_atomically
 from attnlab.subjects.hub import catalogue, files
 from attnlab.subjects.loading import bundled_names
 
@@ -68,7 +73,7 @@ def _class_runs() -> dict[str, Run]:
 class Student(Access):
     unlimited = False
     most_tokens = 128
-    most_upload_bytes = 10_000_000
+    most_upload_bytes = STUDENT_UPLOAD_BYTES
 
     def __init__(self, identity: str) -> None:
         self._folder = students_folder() / identity
@@ -84,6 +89,20 @@ class Student(Access):
 
     def unreadable_runs(self) -> list[str]:
         return []
+
+    def without_folders(self, text: str) -> str:
+        text = uploads.by_name(text)
+        places = runs_folder(), home(), bundled("app").parent, PACKAGE, Path(sys.prefix), Path.home(), Path.cwd()
+        folders = {
+            str(each)
+            for place in (*places, *map(Path, filter(None, [os.environ.get("ATTNLAB_DATA")])))
+            for each in (place.absolute(), place.resolve())
+            if each.name
+        }
+        for folder in sorted(folders, key=len, reverse=True):
+            for spelled in (folder, json.dumps(folder, ensure_ascii=False)[1:-1]):
+                text = re.sub(rf"(?<![\w/]){re.escape(spelled)}(?!\w)", "…", text)
+        return text
 
     def require_model(self, model: str) -> None:
         if model in catalogue.OFFERED and not files.local_copy(model.removeprefix(files.PREFIX)):

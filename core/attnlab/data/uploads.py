@@ -73,3 +73,9 @@ def upload_of(files: Sequence[str]) -> str:
     """The id that gives `files`, or nothing if they came another way."""
     upload = Path(files[0]).parent.parent.name if files else ""
     return upload if uploaded_files(upload) == tuple(files) else ""
+
+
+def by_name(text: str) -> str:
+    """With each uploaded file's name in place of its path, which nobody chose."""
+    parts = map(re.escape, (*filter(None, re.split(r"[\\/]", str(home()))), "uploads"))
+    return re.sub(r"[\\/]*" + r"[\\/]+".join([*parts, "[0-9a-f]{16}", "[12]", ""]), "", text)

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import time
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,7 +79,8 @@ def zip_model(run: Run) -> bytes:
     return content.getvalue()
 
 
-def zip_run(run: Run) -> bytes:
+def zip_run(run: Run, reworded: Callable[[str], str] = str) -> bytes:
+    """`reworded` may take the machine's folders out of its settings, notes and log."""
     if not run.exists():
         raise gone()
     content = io.BytesIO()
@@ -86,5 +88,9 @@ def zip_run(run: Run) -> bytes:
         for top in run.own_paths():
             for path in sorted(top.rglob("[!.]*")) if top.is_dir() else [top]:
                 with suppress(FileNotFoundError):  # a live run has just pruned this checkpoint
-                    archive.write(path, path.relative_to(run.folder.parent))
+                    name = path.relative_to(run.folder.parent).as_posix()
+                    if path.parent == run.folder and path.suffix in (".json", ".txt", ".log"):
+                        archive.writestr(name, reworded(path.read_bytes().decode(errors="replace")))
+                    else:
+                        archive.write(path, name)
     return content.getvalue()

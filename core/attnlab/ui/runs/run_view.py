@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from attnlab.classroom.access import RUN
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.runs.registry import zip_model
@@ -53,7 +54,7 @@ def show_run_buttons(buttons: RunButtons) -> None:
     if state == "finished" and not recorded:
         download_model(run, "model_zip")
     if st.button(_("Open on Heads"), key="open_heads", disabled=not run.has_model()):
-        open_on_heads(f"recorded/{run.recipe}" if recorded else str(run.folder))
+        open_on_heads(f"recorded/{run.recipe}" if recorded else RUN + visitor().id_of(run))
 
 
 def polling(runs: Sequence[Run], draw: Callable[[], None], seconds: float = POLL_SECONDS) -> None:

@@ -11,9 +11,11 @@ from typing import Any
 
 import streamlit as st
 
+from attnlab.data.uploads import by_name
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.ui.shell.streamlit_dom import fill
+from attnlab.ui.state.visitors import visitor
 from attnlab.ui.state.wording import on_page
 from attnlab.views.blocks import Formula
 from attnlab.views.markdown import plain
@@ -27,7 +29,7 @@ def apply_styles() -> None:
 
 def worded(message: object) -> str:
     """A message of the library's, for a Streamlit label."""
-    return plain(on_page(str(message)))
+    return plain(on_page(visitor().without_folders(by_name(str(message)))))
 
 
 @contextmanager

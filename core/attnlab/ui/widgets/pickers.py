@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from attnlab.classroom.access import RUN
 from attnlab.classroom.gathering import GatheringTranslator
 from attnlab.devices import fallback_note
 from attnlab.i18n import _
@@ -31,7 +32,7 @@ class ModelMenu(Widget):
     without: tuple[str, ...] = ()
 
     def draw(self, key: str, options: Options, hint: str, changed: Callable[[], None]) -> None:
-        runs = {str(run.folder): run.name for run in visitor().runs().values() if run.has_model()}
+        runs = {RUN + run_id: run.name for run_id, run in visitor().runs().items() if run.has_model()}
         labels = distinct({**self.first, **{name: name for name in shipped_names()}, **runs, **OFFERED})
         hint = _(
             "A shipped model, one of your runs, or one from Hugging Face. You can also type hf:NAME, or the path of a "
@@ -58,7 +59,7 @@ def _as_typed(model: str) -> str:
 
 def open_for_visitor(name: str) -> OpenModel:
     """Returns only a model that this visitor may open, and that is on this machine."""
-    visitor().require_model(name)
+    visitor().require_model(name := visitor().model_place(name))
     require_download(name := _as_typed(name))
     return open_model(name)
 
