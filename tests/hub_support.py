@@ -29,6 +29,12 @@ FAMILIES = {
         hf.GPT2Config(vocab_size=300, n_layer=2, n_head=4, n_embd=16, n_positions=64, **IDS)
     ),
     "llama": lambda: hf.LlamaForCausalLM(hf.LlamaConfig(**SIZES, num_key_value_heads=2, **IDS)).bfloat16(),
+    "gemma2": lambda: hf.Gemma2ForCausalLM(
+        hf.Gemma2Config(
+            **SIZES, num_key_value_heads=2, head_dim=4, query_pre_attn_scalar=1, attn_logit_softcapping=2.0, **IDS
+        )
+    ),
+    "roberta": lambda: hf.RobertaForMaskedLM(hf.RobertaConfig(**SIZES, max_position_embeddings=20, pad_token_id=1)),
     "t5": lambda: hf.T5ForConditionalGeneration(
         hf.T5Config(
             vocab_size=300,

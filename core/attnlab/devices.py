@@ -81,6 +81,7 @@ def pick_device(device: str | torch.device | None = None) -> torch.device:
     if chosen.startswith("cuda"):
         # cuDNN's attention builds a plan for each new shape, and nearly every batch and decoding step has one.
         torch.backends.cuda.enable_cudnn_sdp(False)
+        torch.backends.cudnn.allow_tf32 = False  # convolutions and recurrent layers would round float32 to 10 bits
     return torch.device(chosen)
 
 

@@ -97,6 +97,10 @@ class Subject(ABC):
         """A note, if `text` is out of its depth and it can tell."""
         return None
 
+    def space_note(self, text: str) -> str | None:
+        """A note, if a space at the end of `text` will mislead it."""
+        return None
+
     def output_notes(self, text: str, output: str) -> list[str]:
         """What a reader should know about `output`, which the model wrote from `text`."""
         return []

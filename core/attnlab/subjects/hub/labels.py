@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from transformers.convert_slow_tokenizer import bytes_to_unicode
+
 from attnlab.data.passages import on_one_line
 from attnlab.data.text import WORD_START
 
@@ -13,13 +15,24 @@ def _spelled(text: str) -> str:
     return re.sub(r"\s", WORD_START, on_one_line(text)) or WORD_START
 
 
+def _as_bytes(piece: str) -> str:
+    """A piece that is only part of a character, such as \\xe4\\xbd. GPT-2 stores each byte as a letter."""
+    byte_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
+    if not byte_of.keys() >= set(piece):
+        return piece
+    return bytes(map(byte_of.__getitem__, piece)).decode(errors="backslashreplace")
+
+
 def label_of(tokenizer: Any, index: int) -> str:
     """A piece alone. After a known piece, decoding shows whether it starts a word."""
     if index in tokenizer.all_special_ids:
         return tokenizer.convert_ids_to_tokens(index)
     anchor = tokenizer.encode("a", add_special_tokens=False)[-1:]
     before, after = (tokenizer.decode(ids, clean_up_tokenization_spaces=False) for ids in (anchor, [*anchor, index]))
-    return _spelled(after[len(before) :])
+    label = after[len(before) :]
+    return _spelled(
+        _as_bytes(tokenizer.convert_ids_to_tokens(index)) if "\N{REPLACEMENT CHARACTER}" in label else label
+    )
 
 
 def labels_of(tokenizer: Any, ids: Sequence[int], text: str) -> list[str]:

@@ -29,6 +29,12 @@ from attnlab.trace import Trace
 SHOWN_TOKENS = 10
 
 
+def _reserved_positions(network: Any) -> int:
+    """RoBERTa and its kin count positions from just after the padding token's id."""
+    table = getattr(getattr(network.base_model, "embeddings", None), "position_embeddings", None)
+    return 0 if (padding := getattr(table, "padding_idx", None)) is None else padding + 1
+
+
 class HubModel(Subject):
     def __init__(self, name: str, network: Any, tokenizer: Any, wiring: Wiring, role: str, writes: bool) -> None:
         super().__init__(
@@ -42,7 +48,7 @@ class HubModel(Subject):
         self.parts = wiring.parts
         self._role = role
         positions = getattr(network.config, "max_position_embeddings", None) or MAX_TRANSLATE_TOKENS
-        self.longest = min(positions, tokenizer.model_max_length)
+        self.longest = min(positions - _reserved_positions(network), tokenizer.model_max_length)
         self._unknown = None if tokenizer.unk_token_id == tokenizer.eos_token_id else tokenizer.unk_token_id
 
     @property
@@ -66,6 +72,10 @@ class HubModel(Subject):
             return []
         labelled = zip(labels_of(self.tokenizer, ids, text), ids, strict=True)
         return list(dict.fromkeys(label.lstrip(WORD_START) for label, index in labelled if index == self._unknown))
+
+    def space_note(self, text: str) -> str | None:
+        note = _("This model puts a space at the start of a word, so one at the end of the text confuses it.")
+        return note if text.endswith(" ") and Ability.CONTINUE in self.abilities else None
 
     def read(self, text: str, target: str | None, beam: int, max_tokens: int) -> Trace:
         """A decoder reads a `target` as more text, and an encoder as the second sentence of a pair."""

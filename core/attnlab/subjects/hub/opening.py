@@ -124,7 +124,7 @@ def open_hub_model(folder: Path, name: str, device: torch.device) -> HubModel:
         wired, ours = wiring.wire(
             model, {"fill": "encoder", "patches": "encoder", "continue": "decoder"}.get(role), first_pass
         )
-    if not wired.heads or not torch.allclose(ours, own, rtol=1e-3, atol=1e-3):
+    if not (wired.heads and wired.is_faithful and torch.allclose(ours, own, rtol=1e-3, atol=1e-3)):
         raise _cannot_record(config)
     # A model that was saved for another task has no output layer, and would write noise.
     if media:

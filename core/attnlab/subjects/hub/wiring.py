@@ -4,6 +4,7 @@ One registered function computes every attention. A first pass on a tiny input s
 hooks stay on the model but hold nothing: a call's probe travels in a context variable.
 """
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -27,9 +28,12 @@ from attnlab.trace import ATTENTIONS, Site
 IMPLEMENTATION = "attnlab"
 SOURCE_LENGTH, TARGET_LENGTH = 5, 3  # of the first pass; they differ, so that shapes tell the kinds apart
 FUSED_FROM = 1024  # queries, as in Whisper's encoder
+LARGE_SCORE = 100
 
 Place = dict[str, Any]  # the arguments of Probe.within
-Seen = Callable[[nn.Module, Tensor, Tensor, float | None], None]  # an attention, with its q, k and scale
+Seen = Callable[
+    [nn.Module, Tensor, tuple[Any, ...], dict[str, Any]], None
+]  # an attention, its q and its other arguments
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Wiring:
     places: dict[tuple[nn.Module, str], list[Place]] = field(default_factory=lambda: defaultdict(list))
     heads: dict[str, tuple[int, int]] = field(default_factory=dict)
     parts: Parts | None = None  # if its layers are those of Figure 1
+    is_faithful: bool = True  # our attention equals the family's own
 
 
 @dataclass
@@ -67,22 +72,27 @@ def _probe_at(module: nn.Module, name: str) -> Probe:
     return call.probe.within(**places[(call.counts[module, name] - 1) % len(places)])
 
 
-def _attention(
-    module: nn.Module,
+def _attention(module: nn.Module, query: Tensor, *arguments: Any, **options: Any) -> tuple[Tensor, Tensor]:
+    if options.get("scaling") == 1 and (own := getattr(module, "scaling", 1)) != 1:  # Whisper has scaled its q already
+        query, options["scaling"] = query / own, own
+    if (call := _call.get()) and call.seen:
+        call.seen(module, query, arguments, options)
+    return _attend(_probe_at(module, "weights"), query, *arguments, **options)
+
+
+def _attend(
+    probe: Probe,
     query: Tensor,
     key: Tensor,
     value: Tensor,
     attention_mask: Tensor | None,
     scaling: float | None = None,
     position_bias: Tensor | None = None,
+    softcap: float | None = None,
     **_others: Any,
 ) -> tuple[Tensor, Tensor]:
-    if scaling == 1 and (own := getattr(module, "scaling", 1)) != 1:  # Whisper has scaled its q already
-        query, scaling = query / own, own
-    if (call := _call.get()) and call.seen:
-        call.seen(module, query, key, scaling)
-    probe, group = _probe_at(module, "weights"), query.size(1) // key.size(1)
-    if not probe.active and attention_mask is None and position_bias is None and query.size(2) > FUSED_FROM:
+    group, plain = query.size(1) // key.size(1), attention_mask is None and position_bias is None and softcap is None
+    if not probe.active and plain and query.size(2) > FUSED_FROM:
         mixed = functional.scaled_dot_product_attention(query, key, value, scale=scaling, enable_gqa=group > 1)
         return mixed.transpose(1, 2).contiguous(), query.new_empty(0)
     q, k, v = (
@@ -91,11 +101,28 @@ def _attention(
         probe("v", value.repeat_interleave(group, 1)),
     )
     scores = q @ k.mT * probe("scale", q.new_tensor(scaling or q.size(-1) ** -0.5))
+    if softcap is not None:  # Gemma 2
+        scores = softcap * torch.tanh(scores / softcap)
     if position_bias is not None:
         scores = scores + probe("bias", position_bias)
     everything = torch.ones(1, 1, 1, k.size(2), dtype=torch.bool, device=q.device)
     weights = masked_softmax(scores, everything if attention_mask is None else attention_mask == 0, probe)
     return probe("head_output", weights @ v).transpose(1, 2).contiguous(), weights
+
+
+def _agrees_with_its_family(module: nn.Module, query: Tensor, arguments: tuple[Any, ...], options: Any) -> bool:
+    """Also on large scores, since a difference such as a cap on them hides on a short, mild input."""
+    if not (eager := getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)):
+        return True  # the whole model's output is compared in any case
+    query = query[:, :, :SOURCE_LENGTH] if query.size(2) > FUSED_FROM else query
+    largest = query.norm(dim=-1).max() * arguments[0].norm(dim=-1).max() * (options.get("scaling") or 1)
+    return all(
+        torch.allclose(ours, theirs, rtol=1e-3, atol=1e-3)
+        for q in (query, query * LARGE_SCORE / largest.clamp(min=1e-6))
+        for ours, theirs in zip(
+            _attend(NO_PROBE, q, *arguments, **options), eager(module, q, *arguments, **options), strict=True
+        )
+    )
 
 
 AttentionInterface.register(IMPLEMENTATION, _attention)
@@ -141,8 +168,9 @@ class _Survey:
     def call(self, module: nn.Module, inputs: tuple[Any, ...]) -> None:
         self.calls.setdefault(module, inputs[0] if inputs else None)
 
-    def attention(self, module: nn.Module, query: Tensor, key: Tensor, scale: float | None) -> None:
-        self.scores_scaled = scale != 1
+    def attention(self, module: nn.Module, query: Tensor, arguments: tuple[Any, ...], options: dict[str, Any]) -> None:
+        key, self.scores_scaled = arguments[0], options.get("scaling") != 1
+        self.wiring.is_faithful &= _agrees_with_its_family(module, query, arguments, options)
         own = "decoder" if query.size(2) == TARGET_LENGTH else "encoder"
         kind = self._only_kind or (own if query.size(2) == key.size(2) else "cross")
         layer = self.wiring.heads.get(kind, (0, 0))[0]
