@@ -1,5 +1,7 @@
 """Pictures and sounds as people have them give the same as clean ones."""
 
+import wave
+
 import av
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from PIL import Image
 
 from attnlab import LabError
 from attnlab.data.media import read_picture, read_sound, wav_bytes
+from support import cli
 
 PICTURE = Image.fromarray(
     np.kron(
@@ -35,6 +38,9 @@ def transparent(path):
         lambda path: PICTURE.convert("CMYK").save(path, "JPEG", quality=100),
         lambda path: PICTURE.save(path, "WEBP", lossless=True),
         lambda path: PICTURE.quantize().save(path, "PNG"),
+        lambda path: PICTURE.save(path, "GIF", save_all=True, append_images=[PICTURE.rotate(180)]),
+        lambda path: PICTURE.save(path, "TIFF", compression="tiff_lzw"),
+        lambda path: PICTURE.save(path, "BMP"),
     ],
 )
 def test_a_picture_is_the_same_however_it_was_saved(tmp_path, save):
@@ -52,8 +58,8 @@ def test_a_picture_is_refused_by_its_header(tmp_path):
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(LabError, match="more than 50 megapixels"):
         read_picture(path)
-    PICTURE.save(path, "TIFF")
-    with pytest.raises(LabError, match="not a JPEG, PNG or WebP"):
+    PICTURE.save(path, "PPM")
+    with pytest.raises(LabError, match="not a JPEG, PNG"):
         read_picture(path)
     PICTURE.save(path)
     path.write_bytes(path.read_bytes()[:70])
@@ -80,6 +86,9 @@ def save_tone(path, codec, rate, seconds=1.0):
         ("a.mp3", "mp3", 44100),
         ("a.ogg", "libopus", 48000),
         ("a.m4a", "aac", 44100),
+        ("a.aac", "aac", 48000),
+        ("a.webm", "libopus", 48000),
+        ("a.aiff", "pcm_s16be", 8000),
     ],
 )
 def test_a_sound_is_the_same_in_any_format_and_at_any_rate(tmp_path, name, codec, rate):
@@ -95,14 +104,31 @@ def test_a_sound_that_cannot_be_used_says_why(tmp_path):
     (tmp_path / "long.wav").write_bytes(wav_bytes(np.zeros(31 * 8000), 8000))
     (tmp_path / "empty.wav").write_bytes(wav_bytes(np.zeros(0), 8000))
     (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile long.wav\n", encoding="utf-8")
-    save_tone(tmp_path / "a.aiff", "pcm_s16be", 8000)
+    save_tone(tmp_path / "a.au", "pcm_s16be", 8000)
     causes = {
         "long.wav": "longer than 30 seconds",
         "empty.wav": "no sound",
         "list.wav": "not a WAV",
-        "a.aiff": "not a WAV",
+        "a.au": "not a WAV",
         "gone.wav": "Cannot read",
     }
     for name, cause in causes.items():
         with pytest.raises(LabError, match=cause):
             read_sound(tmp_path / name, 16000)
+
+
+def test_channels_in_opposite_phase_do_not_cancel(tmp_path):
+    tone = (10_000 * np.sin(np.arange(16000) / 5)).astype("<i2")
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((2, 2, 16000, 0, "NONE", ""))
+        file.writeframes(np.stack([tone, -tone], axis=1).tobytes())
+    np.testing.assert_allclose(read_sound(tmp_path / "a.wav", 16000), tone / 32768, atol=1e-4)
+
+
+def test_what_is_too_large_is_refused_before_the_model_is_looked_for_and_with_no_warning(tmp_path, recwarn):
+    Image.new("1", (10_000, 10_000)).save(tmp_path / "a.png")
+    (tmp_path / "a.wav").write_bytes(wav_bytes(np.zeros(31 * 8000), 8000))
+    for option, name, cause in (("--image", "a.png", "50 megapixels"), ("--audio", "a.wav", "30 seconds")):
+        with pytest.raises(LabError, match=cause):
+            cli("inspect", option, tmp_path / name, "--model", "no-such-model", "--output", tmp_path / "out.png")
+    assert not [each for each in recwarn if each.category is Image.DecompressionBombWarning]

@@ -27,6 +27,7 @@ from attnlab.subjects.subject import Subject, require_length
 from attnlab.trace import Media, Site, Trace
 
 CLASS_TOKEN, TOP_LABELS = "[CLS]", 5
+NO_SPEECH = 0.6  # Whisper's own threshold
 
 
 class MediaModel(HubModel):
@@ -182,20 +183,26 @@ class Listener(MediaModel):
         media = Media(self.reads, (heard,), spectrogram, features, sound=sound, rate=extractor.sampling_rate)
         given = self._pieces(" " + clean(target)) if clean(target or "") and target else None
         require_length(len(given or ()), _("The target"), min(max_tokens, config.max_target_positions - 5))
-        ids = self._transcribed(torch.tensor(features, device=self.device)[None], given)
+        ids, no_speech = self._transcribed(torch.tensor(features, device=self.device)[None], given)
         written = self.spelled(ids)
         labels = labels_of(self.tokenizer, [*ids, self.tokenizer.eos_token_id], written)
         times = [f"{at * step / extractor.sampling_rate:.2f} s" for at in range(frames)]
+        speechless = np.abs(sound).max() < 1e-3 or no_speech > NO_SPEECH
         quiet = (
-            _("This clip is silent, so whatever the model writes is made up.") if np.abs(sound).max() < 1e-3 else None
+            _("There seems to be no speech in this clip, so whatever the model writes is made up.")
+            if speechless
+            else None
         )
         layers = max(count for count, _heads in self.heads.values())
         tokens, numbers = (times, labels[:-1], labels[1:]), ((), tuple(ids), (*ids[1:], self.tokenizer.eos_token_id))
         return Trace(self.name, text, written.strip(), *tokens, layers, {}, (quiet,) if quiet else (), *numbers, media)
 
     @torch.no_grad()
-    def _transcribed(self, features: Tensor, given: Sequence[int] | None) -> list[int]:
-        """Greedily, after the opening tokens: the start, the likeliest language, the task, and "no timestamps"."""
+    def _transcribed(self, features: Tensor, given: Sequence[int] | None) -> tuple[list[int], float]:
+        """Greedily, after the opening tokens: the start, the likeliest language, the task, and "no timestamps".
+
+        Also the probability that it gives, after the start, to its token for a clip without speech.
+        """
         settings, probe = self.network.generation_config, self.probe()
         decoder, ids, cache, read = probe.within(stack="decoder"), [settings.decoder_start_token_id], None, 0
 
@@ -210,9 +217,11 @@ class Listener(MediaModel):
 
         with probing(self._wiring, probe):
             memory = self.network.get_encoder()(features)
+            first = step()
+            no_speech = float(first.softmax(dim=0)[settings.no_timestamps_token_id - 1])
             if getattr(settings, "is_multilingual", False):
                 languages = list(settings.lang_to_id.values())
-                ids += [languages[int(step()[languages].argmax())], settings.task_to_id["transcribe"]]
+                ids += [languages[int(first[languages].argmax())], settings.task_to_id["transcribe"]]
             opening = len(ids := [*ids, settings.no_timestamps_token_id])
             while given is None and len(ids) < self.network.config.max_target_positions // 2:
                 logits = step()
@@ -222,7 +231,7 @@ class Listener(MediaModel):
                 if (best := int(logits.argmax())) == self.tokenizer.eos_token_id:
                     break
                 ids.append(best)
-        return [*ids, *(given or ())]
+        return [*ids, *(given or ())], no_speech
 
     def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
         features, read = _inputs(trace, copies, self.device), self._tensor(trace.target_ids).repeat(copies, 1)

@@ -52,7 +52,9 @@ def pick_media(opened: OpenModel) -> MediaFile:
 
 
 def _offer(seeing: bool) -> None:
-    label = _("JPEG, PNG or WebP") if seeing else _("WAV, FLAC, MP3, OGG or M4A, of up to 30 seconds")
+    label = (
+        _("JPEG, PNG, WebP, GIF, TIFF or BMP") if seeing else _("A sound file of up to 30 seconds, such as WAV or MP3")
+    )
     most = visitor().most_upload_bytes // 10**6
     st.file_uploader(label, key="media_file", max_upload_size=most, on_change=_store, args=("media_file",))
     if not seeing:
