@@ -9,7 +9,7 @@ from harness import open_lab
 from report import print_table
 
 from attnlab.storage import home
-from attnlab.subjects.hub.catalogue import BERT, GPT_2, T5
+from attnlab.subjects.hub.catalogue import BERT, DISTIL_GPT_2, T5
 from attnlab.subjects.loading import model_folder
 
 TILES = (0, 1, 2, 5, 6, 7, 10, 11, 15)
@@ -17,7 +17,7 @@ LONG_TEXT = "The dog runs home. " * 102  # with BERT's two marks, 512 tokens
 
 
 def main() -> None:
-    for model in (BERT, GPT_2, T5):
+    for model in (BERT, DISTIL_GPT_2, T5):
         model_folder(model)
     os.environ["ATTNLAB_DATA"] = str(home() / "data")
     waits, views, memory, received = [], {}, [], [0]
@@ -45,7 +45,7 @@ def main() -> None:
             started = time.perf_counter()
             action()
             views[name] = f"{sum(received) / 1e6:.1f} MB, {time.perf_counter() - started:.1f} s"
-        for model in (GPT_2, T5, BERT, GPT_2, T5):
+        for model in (DISTIL_GPT_2, T5, BERT, DISTIL_GPT_2, T5):
             lab.open("heads", model=model)
             memory.append(psutil.Process(server.process.pid).memory_info().rss / 1e6)
     print_table(

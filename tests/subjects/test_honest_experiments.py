@@ -17,7 +17,7 @@ from attnlab.analysis.tokens import word_labels
 from attnlab.config import ModelConfig
 from attnlab.experiments.claims import claims
 from attnlab.runs.run import Run
-from attnlab.subjects.hub.catalogue import BERT, GPT_2
+from attnlab.subjects.hub.catalogue import BERT, DISTIL_GPT_2
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces
 from rendering import answers, opened
 from support import FIXTURES, SMALL_RUN, cli, sets
@@ -134,7 +134,7 @@ def test_bert_reads_two_texts_as_a_pair(real_hub):
 
 
 def test_a_label_marks_a_space_only_where_the_text_has_one(real_hub):
-    gpt, bert = (attnlab.load(real_hub(each), "cpu") for each in (GPT_2, BERT))
+    gpt, bert = (attnlab.load(real_hub(each), "cpu") for each in (DISTIL_GPT_2, BERT))
     assert [gpt.trace(each).target_tokens for each in ("Hello", " Hello")] == [["Hello"], ["▁Hello"]]
     assert bert.trace("It doesn't, no").source_tokens[1:-1] == ["It", "▁doesn", "'", "t", ",", "▁no"]
 

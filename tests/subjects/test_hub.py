@@ -165,7 +165,7 @@ def test_a_bad_name_is_refused_before_any_request(name):
 
 
 def test_gpt_2_has_induction_heads_and_a_sink_and_cannot_see_ahead(real_hub):
-    model = attnlab.load(real_hub(catalogue.GPT_2), "cpu")
+    model = attnlab.load(real_hub(catalogue.DISTIL_GPT_2), "cpu")
     found = circuits.Induction.of(model, model.trace(catalogue.REPEATED))
     assert (
         found.scores.max() > 0.5 and found.repeated > 10 * found.first_time and found.without_top < found.without_random

@@ -6,20 +6,20 @@ from attnlab.subjects.examples import Example, read_examples
 
 BERT = "hf:google-bert/bert-base-uncased"
 MULTILINGUAL_BERT = "hf:google-bert/bert-base-multilingual-cased"
-GPT_2 = "hf:distilbert/distilgpt2"
+DISTIL_GPT_2 = "hf:distilbert/distilgpt2"
 T5 = "hf:google-t5/t5-small"
-FULL_GPT_2, BART = "hf:openai-community/gpt2", "hf:facebook/bart-base"
+GPT_2, BART = "hf:openai-community/gpt2", "hf:facebook/bart-base"
 SMOL, SMOL_TUNED = "hf:HuggingFaceTB/SmolLM2-135M", "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 VIT, DINO, WHISPER = "hf:google/vit-base-patch16-224", "hf:facebook/dinov2-small", "hf:openai/whisper-tiny"
 ESM = "hf:facebook/esm2_t6_8M_UR50D"
 OFFERED = {
     T5: "T5-small (en-de)",
     BERT: "BERT",
-    GPT_2: "GPT-2 (distilled)",
+    DISTIL_GPT_2: "DistilGPT2",
     BART: "BART",
     SMOL_TUNED: "SmolLM2 (tuned to chat)",
     SMOL: "SmolLM2 (base)",
-    FULL_GPT_2: "GPT-2",
+    GPT_2: "GPT-2",
     MULTILINGUAL_BERT: "BERT (multilingual)",
     VIT: "ViT (pictures)",
     DINO: "DINOv2 (pictures)",
@@ -27,7 +27,7 @@ OFFERED = {
     ESM: "ESM-2 (proteins)",
 }
 NO_WRITERS = (T5, BERT, BART, MULTILINGUAL_BERT, VIT, DINO, WHISPER, ESM)
-IN_LESSONS = (BERT, GPT_2, MULTILINGUAL_BERT, FULL_GPT_2, SMOL, SMOL_TUNED, VIT, DINO, WHISPER, ESM)
+IN_LESSONS = (BERT, DISTIL_GPT_2, MULTILINGUAL_BERT, GPT_2, SMOL, SMOL_TUNED, VIT, DINO, WHISPER, ESM)
 
 TIRED, WIDE = (f"The animal didn't cross the street because it was too {word}." for word in ("tired", "wide"))
 TIRED_ZH, WIDE_ZH = (f"那只狗没有过河，因为它太{word}了。" for word in ("累", "宽"))

@@ -65,6 +65,6 @@ def exception(found: Pronouns) -> View:
     yield Caption(
         _(
             "This famous pair needs knowledge of the world, and one head's weights need not show it. A decoder such as "
-            "GPT-2 cannot even see the deciding word, which comes later."
+            "DistilGPT2 cannot even see the deciding word, which comes later."
         )
     )

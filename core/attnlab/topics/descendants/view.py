@@ -24,13 +24,13 @@ ENGLISH_PAIR = (catalogue.TIRED, catalogue.WIDE), "it", "animal"
 # The model, two sentences, and the pronoun and the noun in them.
 READERS = {
     "bert": (catalogue.BERT, *ENGLISH_PAIR),
-    "gpt": (catalogue.GPT_2, *ENGLISH_PAIR),
+    "gpt": (catalogue.DISTIL_GPT_2, *ENGLISH_PAIR),
     "chinese": (catalogue.MULTILINGUAL_BERT, (catalogue.TIRED_ZH, catalogue.WIDE_ZH), "它", "狗"),
 }
 
 
 def pronouns(link: Link) -> View:
-    readers = {"bert": "BERT", "gpt": "GPT-2", "chinese": _("BERT, in Chinese")}
+    readers = {"bert": "BERT", "gpt": "DistilGPT2", "chinese": _("BERT, in Chinese")}
     reader = link.choose("reader", readers, "chinese" if language() == "zh" else "bert")
     opened = link.open(READERS[reader][0])
 
@@ -78,7 +78,7 @@ def your_own(link: Link, reader: str) -> View:
     yield Columns([[ranked], [rows]], [2, 3])
     note = _("Across all {count} heads, this weight changes by at most {change:.1%}.")
     if reader == "gpt":
-        why = _("GPT-2 is causal: a token cannot see a later word, so nothing at that token can depend on it.")
+        why = _("DistilGPT2 is causal: a token cannot see a later word, so nothing at that token can depend on it.")
     else:
         why = _(
             "BERT reads both ways, so a later word can change it. But check the direction: the best of so many heads "
@@ -94,11 +94,11 @@ def ranked_heads(link: Link, trace: Trace, scores: Array, title: str) -> Columns
 
 
 def induction(link: Link) -> View:
-    opened, text = link.open(catalogue.GPT_2), link.text("repeats", catalogue.REPEATED)
+    opened, text = link.open(catalogue.DISTIL_GPT_2), link.text("repeats", catalogue.REPEATED)
     yield Control("repeats")
     trace = traced(link, opened, text)[0]
     found = link.cached("induction", trace.source, lambda: compute.Induction.of(opened.subject, trace))
-    finding = _("GPT-2 gives the next word {first:.0%} the first time round, and {repeated:.0%} in the repeat.")
+    finding = _("DistilGPT2 gives the next word {first:.0%} the first time round, and {repeated:.0%} in the repeat.")
     yield Finding(finding.format(first=found.first_time, repeated=found.repeated))
     yield ranked_heads(link, trace, found.scores, _("Weight on what followed last time"))
     test = _(
@@ -110,13 +110,13 @@ def induction(link: Link) -> View:
 
 
 def sink(link: Link) -> View:
-    opened, text = link.open(catalogue.GPT_2), link.text("sunk", catalogue.TIRED)
+    opened, text = link.open(catalogue.DISTIL_GPT_2), link.text("sunk", catalogue.TIRED)
     yield Control("sunk")
     trace = traced(link, opened, text)[0]
     scores, even = compute.sink(trace)
     finding = _(
-        "GPT-2's heads give the first token, “{token}”, {mean:.0%} of their attention. An even spread would give it "
-        "{even:.0%}."
+        "DistilGPT2's heads give the first token, “{token}”, {mean:.0%} of their attention. An even spread would "
+        "give it {even:.0%}."
     )
     yield Finding(finding.format(token=AttentionMaps.of(trace, "decoder").keys[0], mean=scores.mean(), even=even))
     yield ranked_heads(link, trace, scores, _("Weight on the first token"))

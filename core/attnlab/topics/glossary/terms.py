@@ -75,7 +75,10 @@ def terms() -> dict[str, str]:
         _("Query, key and value"): _(
             "Three vectors made from a token: what it looks for, what it can be found by, and what it hands over."
         ),
-        _("Random seed"): _("The number that decides a run's random choices. The same seed gives the same run."),
+        _("Random seed"): _(
+            "The number that decides a run's random choices. The same seed gives the same run on the same "
+            "machine, with the same number of threads. Elsewhere, rounding makes it differ."
+        ),
         _("Residual connection"): _(
             "Adding a sub-layer's input to its output, so that the input and the gradient have a way round it."
         ),

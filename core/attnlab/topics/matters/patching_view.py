@@ -8,7 +8,7 @@ from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, bold, colour_bar, grid_of_panels, heatmap, label_axis
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
-from attnlab.subjects.hub.catalogue import FULL_GPT_2
+from attnlab.subjects.hub.catalogue import GPT_2
 from attnlab.topics.matters.patching import Patching
 from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Notice, Section, View
 from attnlab.views.heads import attention_choices
@@ -38,8 +38,8 @@ _GIVING = "When Mary and John went to the store, {} gave a drink to"
 # Each with its model, and the parts that it is patched by at first.
 EXAMPLES = {
     "article": ("en-de", "head", Example("The dog is sleeping.", "The cat is sleeping.", "Der", "Die")),
-    "fact": (FULL_GPT_2, "state", Example(_CAPITAL.format("Italy"), _CAPITAL.format("Spain"), "Rome", "Madrid")),
-    "object": (FULL_GPT_2, "head", Example(_GIVING.format("John"), _GIVING.format("Mary"), "Mary", "John")),
+    "fact": (GPT_2, "state", Example(_CAPITAL.format("Italy"), _CAPITAL.format("Spain"), "Rome", "Madrid")),
+    "object": (GPT_2, "head", Example(_GIVING.format("John"), _GIVING.format("Mary"), "Mary", "John")),
 }
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from attnlab.figures import style
 from attnlab.figures.architecture import FILLS
-from attnlab.figures.panels import Spec, line, swept
+from attnlab.figures.panels import Spec, bold, line, swept
 from attnlab.i18n import _
 
-FIRST_YEAR, DECODER_ONLY_YEAR, LAST_YEAR = 2017, 2018, 2023
+FIRST_YEAR, DECODER_ONLY_YEAR, LLAMA_YEAR, LAST_YEAR = 2017, 2018, 2023, 2023
 YEARS = range(FIRST_YEAR, LAST_YEAR + 1)
 _BLOCKS, _BUTTONS, _HEIGHT = (0.1, 2.1), (2.6, 5.0), 0.72  # left and right; rows are 1 apart
 
@@ -34,22 +34,23 @@ def changes() -> dict[str, Change]:
     }
 
 
+def _model_of(year: int) -> str:
+    """Whose decoder is drawn. An idea reached the best-known models years after its paper."""
+    models = {2017: _("The paper's decoder"), 2018: "GPT (2018)", 2019: "GPT-2 (2019)", 2020: "GPT-3 (2020)"}
+    return "Llama 2 70B (2023)" if year >= LLAMA_YEAR else models[min(year, max(models))]
+
+
 def _blocks(year: int) -> list[tuple[str, str]]:
-    """The role and the name of each block of a typical large model's decoder."""
-
-    def since(change: str, later: str, earlier: str) -> str:
-        return later if year >= changes()[change].year else earlier
-
+    """The role and the name of each block of that model."""
+    llama, norm_first = year >= LLAMA_YEAR, year >= changes()["prenorm"].year
     cross = _("Cross attention") if year < DECODER_ONLY_YEAR else f"<s>{_('Cross attention')}</s>"
-    attention = "attention", since("grouped", _("Grouped attention"), _("Self-attention"))
-    feed_forward = "feed_forward", since("swiglu", _("Gated feed-forward"), _("Feed-forward"))
-    norm, order = (
-        ("norm", since("prenorm", "RMSNorm", _("Add and norm"))),
-        -1 if year >= changes()["prenorm"].year else 1,
-    )
+    attention = "attention", _("Grouped attention") if llama else _("Self-attention")
+    feed_forward = "feed_forward", _("Gated feed-forward") if llama else _("Feed-forward")
+    norm = "norm", "RMSNorm" if llama else "LayerNorm" if norm_first else _("Add and norm")
+    order = -1 if norm_first else 1
     return [
         ("embedding", _("Embedding")),
-        ("positions", since("rope", _("No positions added"), _("+ Positions"))),
+        ("positions", _("No positions added") if llama else _("+ Positions")),
         *(attention, norm)[::order],
         ("cross", cross),
         *(feed_forward, norm)[::order],
@@ -117,10 +118,14 @@ def timeline_figure(year: int, chosen: str | None) -> Spec:
         texts += [
             _text(_BUTTONS, row, f"{each.year} · {each.name}", came[row]) for row, each in enumerate(every.values())
         ]
+        texts += [
+            _text(_BLOCKS, len(blocks), bold(_model_of(shown))),
+            _text(_BUTTONS, len(blocks), bold(_("Published ideas"))),
+        ]
         hidden = {"visible": False, "fixedrange": True}
         layout = {
             "xaxis": {"range": [0, 5.1], **hidden},
-            "yaxis": {"range": [-0.5, len(blocks) - 0.5], **hidden},
+            "yaxis": {"range": [-0.5, len(blocks) + 0.4], **hidden},
             "annotations": texts,
             "shapes": [_box(row, fills[role], role in lit) for row, (role, _name) in enumerate(blocks)],
             "barmode": "overlay",
