@@ -15,8 +15,8 @@ def attention_choices(kinds: Iterable[str]) -> dict[str, str]:
     return {kind: style.attention_names()[kind] for kind in kinds}
 
 
-def choose_attention(link: Link, trace: Trace, key: str = "attention") -> str:
-    return link.choose(key, attention_choices(trace.kinds), trace.kinds[-1])
+def choose_attention(link: Link, trace: Trace, key: str = "attention", wanted: str = "") -> str:
+    return link.choose(key, attention_choices(trace.kinds), wanted if wanted in trace.kinds else trace.kinds[-1])
 
 
 def choose_head(link: Link, maps: AttentionMaps, prefix: str = "") -> tuple[int, Head]:

@@ -132,13 +132,18 @@ function createPlayer(root, host) {
     render();
   }
 
+  // A click leaves the focus on its button. Space presses only a button that was reached by keyboard.
+  let clicked;
+  const noteClick = (event) => (clicked = event.target.closest?.("button, a, summary"));
+
   function onKey(event) {
+    if (event.key === "Tab") clicked = undefined;
     if (!root.isConnected) return listening.abort();
     const typing = event.target.closest?.("input:not([type=range]), textarea, [role=listbox], [role=menu], [role=dialog]");
     if (event.altKey || event.ctrlKey || event.metaKey || (typing && !event.key.startsWith("Page"))) return;
     const count = {ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1}[event.key];
     if (count && !host.keysTaken?.()) stepBy(count);
-    else if (event.key === " " && !event.target.closest?.("button, a, summary")) toggle();
+    else if (event.key === " " && (event.target === clicked || !event.target.closest?.("button, a, summary"))) toggle();
     else if (event.key === "Home") stop(0);
     else return;
     event.preventDefault();
@@ -156,6 +161,7 @@ function createPlayer(root, host) {
   find(".small a").onclick = (event) => (event.preventDefault(), stop(), host.onDeeper(sceneNow().id));
   slider.oninput = () => stop(Number(slider.value));
   if (!host.embedded) addEventListener("keydown", onKey, {capture: true, signal});
+  addEventListener("pointerdown", noteClick, {capture: true, signal});
   addEventListener("resize", resize, {signal});
   new ResizeObserver(() => requestAnimationFrame(resize)).observe(root);
   document.fonts.ready.then(resize);

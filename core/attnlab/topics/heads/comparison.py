@@ -6,7 +6,7 @@ from attnlab.figures.heads import head_figure
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.trace import Array, Trace
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Sidebar, View
+from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Notice, Sidebar, View
 from attnlab.views.heads import choose_attention, choose_head
 from attnlab.views.link import Link
 from attnlab.views.models import OpenModel, require
@@ -25,7 +25,8 @@ def difference(maps: AttentionMaps, here: Array, other_maps: AttentionMaps, ther
 
 def _chart(number: int, opened: OpenModel, maps: AttentionMaps, head: tuple[int, Head], key: str) -> Chart:
     name = style.plotly_text(opened.subject.name.rpartition("/")[2])
-    return Chart(head_figure(maps, *head, f"{number}: {name} · {style.head_title(*head)}", 310), key)
+    title = f"{number}: {name} · {style.attention_names()[maps.kind]} · {style.head_title(*head)}"
+    return Chart(head_figure(maps, *head, title, 310), key)
 
 
 def comparison(
@@ -41,7 +42,12 @@ def comparison(
     two, output = traced(link, second, other_text, slot="other")
     if not same:
         yield Sidebar([Caption(_("On the right. Heads with the same number have nothing else in common."))])
-    other_maps = AttentionMaps.of(two, maps.kind if same else choose_attention(link, two, "other_attention"), words)
+    other_maps = AttentionMaps.of(
+        two, maps.kind if same else choose_attention(link, two, "other_attention", maps.kind), words
+    )
+    if other_maps.kind != maps.kind:
+        kinds = {"left": style.attention_title(maps.kind), "right": style.attention_title(other_maps.kind)}
+        yield Notice(_("These are two kinds of attention. Map 1: {left}. Map 2: {right}.").format(**kinds))
     other_head = head if same else choose_head(link, other_maps, "other_")
     finding = Finding(difference(maps, maps.head(*head), other_maps, other_maps.head(*other_head), same))
     written = [changed_line(output_caption(second.subject), output, one.target or output)] if output else []

@@ -18,6 +18,7 @@ from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import PAPER_BEAM, Subject
 from attnlab.trace import Array, Site, Trace
 
+CLEAR_WEIGHT = 0.4
 MOST_READ, MOST_WRITTEN = 22, 30  # pieces, with their marks
 CONTINUED = 8  # pieces, by a model that would never stop
 MARKS = (START, END, "<pad>")  # T5 starts with the last
@@ -118,6 +119,9 @@ class Journey:
         first, second = np.moveaxis(-np.sort(-np.pad(on_others, [(0, 0)] * 3 + [(0, 1)]))[..., :2], -1, 0)
         leads = (first == weights.max(axis=-1)) * words[weights.argmax(axis=-1)]
         clarity = (np.minimum(first, 0.55) + np.minimum(second, 0.2) + leads) * words
+        # Whatever its words, a row that is nearly even shows no choice.
+        keys = (weights > 0).sum(axis=-1).clip(min=1)
+        clarity += 3 * (first >= np.maximum(CLEAR_WEIGHT, 1.5 / keys)) * (leads > 0) * (words > 0)
         clarity[0] += 0.3  # the story has just come from the first layer's input
         return Asking(*map(int, np.unravel_index(clarity.argmax(), clarity.shape)))
 
