@@ -2,11 +2,13 @@
 
 import json
 import re
+from unittest import mock
 from urllib.parse import parse_qsl
 
 import pytest
 
 import attnlab
+from attnlab.course import lessons
 from attnlab.course.lessons import parse_lesson, read_lesson, shipped_path
 from attnlab.data import downloads
 from attnlab.subjects.hub import catalogue, files
@@ -107,3 +109,9 @@ def test_a_plans_link_to_a_lesson_opens_its_first_step():
         settings = dict(parse_qsl(query.removesuffix("&present=true")))
         first = read_lesson(shipped_path(settings.pop("lesson"))).steps[0]
         assert first.address(revealed=False) == (page or "play", settings)
+
+
+def test_a_question_of_very_many_lines_is_read_with_no_search_for_a_field_in_each():
+    text = b"# T" + b" " * 50_000 + b"x\n## S\nOpen: scaling\nReveal: r\nAsk: q\n" + b"a\n" * 400_000
+    with mock.patch.object(lessons, "get_close_matches", side_effect=AssertionError):
+        assert lessons.lesson_from(text, "a").steps[0].question.count("\n") == 400_000

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -77,10 +78,12 @@ def _sections(lines: Iterable[str]) -> list[_Section]:
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or re.fullmatch(r"<!--.*-->|-{3,}", line):
             continue
-        if heading := re.fullmatch(r"(#+)\s*(.*?)(\s+#+)?", line):
-            if not heading[2] or (len(heading[1]) == 1) == bool(sections):
+        if line.startswith("#"):
+            title = line.lstrip("#").strip()
+            title = unclosed.rstrip() if (unclosed := title.rstrip("#"))[-1:].isspace() else title
+            if not title or line.startswith("##") != bool(sections):
                 raise _Mistake(number, _("A lesson has one “# Title”, and then a “## Title” for each step."))
-            sections.append(_Section(heading[2], number))
+            sections.append(_Section(title, number))
         elif not sections:
             raise _Mistake(number, _("A lesson starts with “# Title”."))
         else:
@@ -98,8 +101,13 @@ def _settings(query: str, line: int) -> dict[str, str]:
     return {key.strip(): value.strip() for key, value in pairs if key.strip() not in _OF_THE_VISITOR}
 
 
+@cache
+def _pages() -> list[str]:
+    return sorted({path.stem for path in bundled("pages").glob("*.py")} - {"lessons", "classroom", "vote"})
+
+
 def _page(address: str, query: str, line: int) -> str:
-    pages = sorted({path.stem for path in bundled("pages").glob("*.py")} - {"lessons", "classroom", "vote"})
+    pages = _pages()
     path = re.sub(r"^(https?://[^/]*|[\w.-]+:\d+)", "", address.strip(), flags=re.IGNORECASE)
     page = re.sub(r"[ -]", "_", path.strip("/").rpartition("/")[2].lower())
     if not page:  # Play's address always names a scene, and a lesson without one was written for Figure 1
@@ -115,12 +123,18 @@ def _choices(text: str) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The choices, and which are right. Without two of them and a star, the line is not a list of choices."""
     listed = [each.strip() for each in re.split("[|｜]", text) if each.strip()]
     right = tuple(at for at, each in enumerate(listed) if each.startswith(_RIGHT))
-    plain = tuple(each[at in right :].strip() for at, each in enumerate(listed))
+    plain = tuple(each[1:].strip() if each.startswith(_RIGHT) else each for each in listed)
     return (plain, right) if right and len(listed) > 1 else ((), ())
 
 
-def _step(section: _Section) -> Step:
-    found: dict[str, tuple[int, str]] = {}
+@lru_cache(maxsize=1000)
+def _is_misspelt_field(name: str) -> bool:
+    return 1 < len(name) < 12 and bool(get_close_matches(name, _FIELDS, cutoff=0.7))
+
+
+def _fields(section: _Section) -> dict[str, tuple[int, str]]:
+    """Each one's line number and text."""
+    found: dict[str, tuple[int, list[str]]] = {}
     for number, line in section.body:
         named, last = _FIELD.fullmatch(line), next(reversed(found), None)
         name = named[1].lower() if named else ""
@@ -130,13 +144,18 @@ def _step(section: _Section) -> Step:
                     number,
                     _("This step already has “{field}:”. Start a new step with “## Title”.").format(field=named[1]),
                 )
-            found[name] = number, named[2]
-        elif last in ("ask", "reveal") and not get_close_matches(name, _FIELDS, cutoff=0.7):
-            found[last] = found[last][0], f"{found[last][1]}\n{line}".strip()
+            found[name] = number, [named[2]]
+        elif last in ("ask", "reveal") and not _is_misspelt_field(name):
+            found[last][1].append(line)
         elif name == "choices":
             raise _Mistake(number, _("Write choices with a star before the right one: Choices: Yes | *No"))
         else:
             raise _Mistake(number, _("A line here must start with Open:, Ask:, Choices:, Then: or Reveal:."))
+    return {name: (number, "\n".join(lines).strip()) for name, (number, lines) in found.items()}
+
+
+def _step(section: _Section) -> Step:
+    found = _fields(section)
     for name in ("open", "ask", "reveal"):
         if not found.get(name, (0, ""))[1]:
             raise _Mistake(section.line, _("This step needs a line “{field}: …”.").format(field=name.capitalize()))
@@ -161,13 +180,13 @@ def _step(section: _Section) -> Step:
 
 
 def _exercises(section: _Section) -> list[str]:
-    items: list[str] = []
+    items: list[list[str]] = []
     for _number, line in section.body:
         if (item := re.fullmatch(r"(?:[-*•] |\d+[.)] |\d+、)\s*(.*)", line)) or not items:
-            items.append(item[1] if item else line)
+            items.append([item[1] if item else line])
         else:
-            items[-1] += "\n" + line
-    return items
+            items[-1].append(line)
+    return list(map("\n".join, items))
 
 
 def parse_lesson(lines: Iterable[str], name: object) -> Lesson:
@@ -201,7 +220,8 @@ def lesson_from(content: bytes, name: str) -> Lesson:
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        return lesson_from(path.read_bytes(), path.name)
+        with path.open("rb") as file:
+            return lesson_from(file.read(MOST_BYTES + 1), path.name)
     except OSError as error:
         raise cannot_read(path, error) from error
 
