@@ -7,6 +7,7 @@ from attnlab.model.counting import gate_count, parameter_count
 
 _FLOAT = 4
 _PYTORCH_ITSELF = 400 * 2**20
+_BFLOAT16_KERNELS = 32 * 10**8  # a CPU keeps a kernel and its buffers for each shape of batch: measured on en-de
 
 
 def forward_flops(model: ModelConfig, source: int, target: int, cached: int = 0) -> dict[str, int]:
@@ -75,7 +76,8 @@ def cache_bytes(model: ModelConfig, source: int, target: int) -> int:
 
 def training_bytes(config: RunConfig, ranks: int = 1) -> int:
     """An estimate of the peak memory of one rank's training, without the corpus, where the device shares the host's."""
-    return device_bytes(config, ranks) + host_bytes(config) - _PYTORCH_ITSELF
+    kernels = _BFLOAT16_KERNELS if config.train.precision == "bfloat16" else 0
+    return device_bytes(config, ranks) + host_bytes(config) + kernels - _PYTORCH_ITSELF
 
 
 def host_bytes(config: RunConfig) -> int:

@@ -11,6 +11,9 @@ import torch
 
 from attnlab.analysis.cost import device_bytes, disk_bytes, host_bytes, training_bytes
 from attnlab.config import ModelConfig, RunConfig
+from attnlab.data.corpus import PAIRS_IN_MEMORY
+from attnlab.data.datasets import DATASETS
+from attnlab.data.text import WORKBOOKS
 from attnlab.devices import alone_on
 from attnlab.errors import LabError
 from attnlab.i18n import _
@@ -26,6 +29,19 @@ _TIMED_WORK = 2e9  # parameters × tokens: a step of about a second, at the wors
 _STAND_IN = ModelConfig(2000, _TIMED_LAYERS, d_model=256, d_ff=1024, heads=4, dropout=0.0)  # for any larger model
 _SENTENCE = [4] * 7
 _RECORDING_SHARE = 0.1
+_BYTES_A_BYTE = 15  # of memory for each of a corpus's, as measured on files of 53 and 92 MB
+_HELD_BYTES = 150 * PAIRS_IN_MEMORY
+
+
+def corpus_bytes(config: RunConfig) -> int:
+    """The memory for its texts, for learning its vocabulary and for augmenting it. Toy tasks need next to none."""
+    data = config.data
+    packed = (*WORKBOOKS, ".gz")
+    size = sum(bytes_in(path) * (4 if path.suffix.lower() in packed else 1) for path in map(Path, data.files))
+    if not data.files and data.name in DATASETS:
+        size = _HELD_BYTES if data.name.startswith("en-de") and data.name != "en-de-short" else _HELD_BYTES // 6
+    # Plain text is held whole, and pairs only up to a fixed number.
+    return _BYTES_A_BYTE * (size if config.model.task == "continue" else min(size, _HELD_BYTES))
 
 
 def refuse_impossible(config: RunConfig, device: torch.device, folder: Path | None = None) -> None:
@@ -38,7 +54,7 @@ def refuse_impossible(config: RunConfig, device: torch.device, folder: Path | No
         "raise train.accumulate."
     )
     ranks, folder = process_group().size, folder or runs_folder() / "new"
-    needs = [(training_bytes(config, ranks), free_host_bytes(), too_large)]
+    needs = [(training_bytes(config, ranks) + corpus_bytes(config), free_host_bytes(), too_large)]
     if device.type == "cuda":
         on_host = _(
             "Saving this model's checkpoints needs about {needed:,.1f} GB of main memory, beside the card's, but "
@@ -46,7 +62,7 @@ def refuse_impossible(config: RunConfig, device: torch.device, folder: Path | No
         )
         needs = [
             (device_bytes(config, ranks), free_bytes(device), too_large),
-            (host_bytes(config), free_host_bytes(), on_host),
+            (host_bytes(config) + corpus_bytes(config), free_host_bytes(), on_host),
         ]
     on_disk = _(
         "This run's checkpoints need about {needed:,.1f} GB, but the disk of {folder} has {free:,.1f} GB free. Make "
