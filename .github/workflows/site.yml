@@ -16,8 +16,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install PyTorch without CUDA
@@ -27,7 +27,7 @@ jobs:
         run: attnlab fetch
         continue-on-error: true # a step without its model is left out, with a note
       - run: attnlab site public
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: public
 
@@ -42,4 +42,4 @@ jobs:
       url: ${{ steps.publishing.outputs.page_url }}
     steps:
       - id: publishing
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -21,8 +21,8 @@ jobs:
     env:
       ATTNLAB_DEVICE: cpu # a hosted Mac reports a GPU that it cannot use
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip
