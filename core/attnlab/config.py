@@ -275,6 +275,7 @@ class TrainConfig(_Section):
 
     start: str = ""  # one of our models, whose weights and vocabulary the run begins with
     new_vocabulary: bool = False  # learn pieces from the corpus all the same, and carry the weights over to them
+    new_characters: bool = False  # or keep its pieces, and add the corpus's characters that they lack
     steps: int = _number(100_000, least=1)
     batch_tokens: int = _number(25_000, least=2)
     accumulate: int = _number(1, least=1)  # passes that one batch is split into

@@ -120,3 +120,12 @@ def test_a_new_vocabulary_keeps_old_pieces_copies_twins_and_averages_the_rest():
     )
     assert torch.equal(after["▁ab"], before["▁ab"]) and torch.equal(after["▁AB"], before["▁ab"])
     assert torch.cosine_similarity(after["▁abc"], before["▁ab"] + before["c"], dim=0) > 0.9
+
+
+def test_new_characters_join_the_vocabulary_and_the_old_pieces_keep_their_ids(table, tmp_path):
+    table.write_text(TABLE.replace("florp", "fl@rp"), encoding="utf-8")
+    tuned(table, tmp_path / "run", *sets(train_steps=1, train_batch_tokens=100, train_new_characters="true"))
+    old, new = (attnlab.load(each, "cpu") for each in (START, tmp_path / "run"))
+    assert old.unseen("@") == ["@"]
+    assert new.tokenizer.pieces == [*old.tokenizer.pieces, "@"]
+    assert new.tokenizer.encode("A man sings.") == old.tokenizer.encode("A man sings.")

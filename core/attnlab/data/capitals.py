@@ -10,8 +10,6 @@ COVERED = 0.96  # of the sources' tokens
 
 def with_capitals(tokenizer: Tokenizer, sources: Iterable[str]) -> Tokenizer:
     """Add a twin in capitals for each common piece of `sources`. The other pieces keep their ids."""
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
-
     counts = Counter(index for source in sources for index in tokenizer.encode_cleaned(source))
     parts: set[str] = set()
     left = COVERED * counts.total()
@@ -21,9 +19,9 @@ def with_capitals(tokenizer: Tokenizer, sources: Iterable[str]) -> Tokenizer:
         left -= count
         piece = tokenizer.pieces[index]  # BPE reaches it only through the smaller pieces that it is merged from
         parts.update(piece[start:end] for end in range(len(piece) + 1) for start in range(end))
-    model, known = ModelProto.FromString(tokenizer.serialised), set(tokenizer.pieces)
-    for original in list(model.pieces)[SPECIAL_TOKENS:]:
-        if original.piece in parts and (twin := original.piece.upper()) not in known:
+    twins, known = {}, set(tokenizer.pieces)
+    for index, piece in enumerate(tokenizer.pieces[SPECIAL_TOKENS:], SPECIAL_TOKENS):
+        if piece in parts and (twin := piece.upper()) not in known:
             known.add(twin)
-            model.pieces.add(piece=twin, score=original.score)  # so that it is merged in the same turn
-    return Tokenizer(model.SerializeToString())
+            twins[twin] = tokenizer.score(index)  # so that it is merged in the same turn
+    return tokenizer.with_pieces(twins.items())

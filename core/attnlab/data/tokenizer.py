@@ -1,7 +1,7 @@
 """Section 5.1: one SentencePiece vocabulary for both languages."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import sentencepiece
@@ -47,6 +47,18 @@ class Tokenizer:
             minloglevel=2,
         )
         return cls(model.getvalue())
+
+    def with_pieces(self, scored: Iterable[tuple[str, float]]) -> Self:
+        """The other pieces keep their ids. A score says in which turn BPE merges a piece."""
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto.FromString(self.serialised)
+        for piece, score in scored:
+            model.pieces.add(piece=piece, score=score)
+        return type(self)(model.SerializeToString())
+
+    def score(self, index: int) -> float:
+        return self._processor.GetScore(index)
 
     def __len__(self) -> int:
         return len(self.pieces)

@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,7 @@ def prepare(
         cache = TokenCache(f"{key}-{hashlib.sha256(tokenizer.serialised).hexdigest()[:8]}")
     if (facts := cache.facts()) is None:
         corpus = load_corpus(config)
-        if inherited:
+        if inherited and not config.train.new_characters:
             corpus = dataclasses.replace(corpus, notes=(*corpus.notes, *corpus_notes(inherited, corpus.train)))
         if not named and corpus.whole is None:
             encoding = _Encoding(config, corpus, tokenizer or vocabulary_for(config, corpus, inherited))
@@ -69,6 +70,9 @@ def prepare(
 def vocabulary_for(config: RunConfig, corpus: Corpus, inherited: OwnModel | None) -> Tokenizer:
     if inherited:
         tokenizer = inherited.tokenizer
+        if config.train.new_characters:
+            characters = "".join(sorted(corpus.alphabet.union(*chain(*corpus.train)) - {" "}))
+            tokenizer = tokenizer.with_pieces((each, 0.0) for each in tokenizer.unseen(characters))
     else:
         tokenizer = Tokenizer.train(corpus.vocabulary_texts(), config.model.vocab_size, config.data.tokens)
     return with_capitals(tokenizer, (source for source, _target in corpus.train)) if config.data.capitals else tokenizer
@@ -92,7 +96,7 @@ def _cache_key(config: RunConfig, tokenizer: Tokenizer | None) -> str:
     settings = __version__, data, config.model.vocab_size, longest_example(config), config.train.validation_pairs
     digest = hashlib.sha256((repr(settings) + "passages" * (config.model.task == "continue")).encode())
     if config.train.start and tokenizer:  # this vocabulary does not follow from the corpus
-        digest.update(tokenizer.serialised)
+        digest.update(tokenizer.serialised + bytes(config.train.new_characters))
     for path in map(Path, config.data.files):
         try:
             with path.open("rb") as file:
