@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import attnlab
-from addresses import findings
+from addresses import findings, shown
 from attnlab import LabError
 from attnlab.analysis.alignment import Alignment, hits, read_links
 from attnlab.config import DataConfig
@@ -14,6 +14,7 @@ from attnlab.data.reading.sentences import read_corpus
 from attnlab.data.uploads import store_upload
 from attnlab.experiments.alignment_record import AlignmentRecord
 from attnlab.topics.heads.corpus import corpus_of
+from attnlab.views.blocks import Chart
 from rendering import answers, opened
 from support import FIXTURES, cli
 
@@ -188,3 +189,8 @@ def test_the_tab_has_menus_for_the_encoding_and_the_columns_and_shows_what_it_re
 def test_a_link_to_something_that_is_gone_says_so(page, query, said):
     app = opened(page, **query)
     assert [each for each in (*app.error, *app.warning) if said in each.value]
+
+
+def test_side_by_side_sets_like_beside_like_and_names_it():
+    charts = shown(Chart, "heads", view="compare", attention="encoder", other_model="multi30k-en-de")
+    assert all("· Encoder ·" in str(each.figure["layout"]) for each in charts[-2:])

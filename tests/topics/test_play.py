@@ -202,3 +202,12 @@ def test_the_bare_address_is_play_and_older_ones_still_open_figure_1():
         "play": "play",
     }.items():
         assert parse_lesson(["# A", "## B", f"Open: {address}", "Ask: c", "Reveal: d"], "a").steps[0].page == page
+
+
+@pytest.mark.parametrize("text", ["The cat sleeps on the sofa.", "A dog runs.", "My sister drinks cold milk."])
+def test_the_head_that_explains_attention_is_not_flat(en_de, text):
+    journey = Journey.of(en_de, text)
+    layer, head, asker = journey.asking
+    row = journey.pairs("weights", layer)[head, asker]
+    assert row.max() >= 0.4
+    assert row.argmax() != asker

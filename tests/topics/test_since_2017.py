@@ -9,7 +9,7 @@ import torch
 from addresses import findings, shown
 from attnlab.topics.since_2017.cheaper import approximations
 from attnlab.topics.since_2017.layers import gradient_round_the_sublayers
-from attnlab.topics.since_2017.timeline import changes
+from attnlab.topics.since_2017.timeline import adoption, changes, timeline_figure
 from attnlab.views.blocks import Chart, Text
 
 
@@ -66,3 +66,14 @@ def test_the_famous_models_have_the_parameters_of_the_real_ones():
     published = {"bert": 110e6, "gpt-2": 124e6, "gpt-3": 175e9, "llama-3-8b": 8.03e9}
     assert {name: counted(name) for name in published} == pytest.approx(published, rel=0.005)
     assert "3,490 billion tokens" in shown(Text, "cost", cost="calculator", preset="gpt-3")[0].markdown
+
+
+@pytest.mark.parametrize(
+    ("year", "model", "modern"), [(2019, "GPT-2", False), (2022, "GPT-3", False), (2023, "Llama 2", True)]
+)
+def test_the_diagram_is_of_a_named_model_with_only_its_own_parts(year, model, modern):
+    drawn = " ".join(
+        each["text"] for each in timeline_figure(year, None)["layout"]["annotations"] if "·" not in each["text"]
+    )
+    assert model in drawn
+    assert ("RMSNorm" in drawn, "Gated" in drawn, "not" not in adoption("swiglu", year)) == (modern,) * 3

@@ -60,10 +60,12 @@ def call(function: Function, case: Case, refused: Sequence[str] | None = None) -
         if isinstance(result, _NUMBERS):
             return torch.as_tensor(result).detach().cpu()
     except NotImplementedError:
-        result = None
+        result = Ellipsis
     except (Exception, SystemExit) as error:
         return _raised(error)
-    if result is None or result is Ellipsis:
+    if result is Ellipsis:
         return Problem(_("Not written yet: the function returns nothing."))
+    if result is None:
+        return Problem(_("Not written yet, or its `return` is missing: the function returns nothing."))
     message = _("It returns a {kind}. Return the result alone, as one tensor or number.")
     return Problem(message.format(kind=type(result).__name__))

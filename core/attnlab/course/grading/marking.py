@@ -51,7 +51,7 @@ def _cell(source: str, unmarked: bool) -> _Cell:
     try:
         cell = _Cell(*parsed(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return _Cell(cause=f"{type(error).__name__}: {error}".replace("<unknown>, ", ""))
+        return _Cell(source, cause=f"{type(error).__name__}: {error}".replace("<unknown>, ", ""))
     if unmarked:
         cell.keep_definitions()
     return cell
@@ -112,8 +112,13 @@ class _Marker:
             raise
         finally:
             if name not in self.marked.results and len(failures) >= count:
-                missing = Result(False, _("The notebook has no function called {name}.").format(name=name))
-                self.marked.results[name] = max(failures, key=lambda each: each[0], default=(False, missing))[1]
+                self.marked.results[name] = max(failures or [(False, self._missing(name))], key=lambda each: each[0])[1]
+
+    def _missing(self, name: str) -> Result:
+        for number, cell in enumerate(self.cells, 1):
+            if cell.cause and re.search(rf"\bdef +{name}\b", cell.source):
+                return Result(False, _failed_cell(number, cell))
+        return Result(False, _("The notebook has no function called {name}.").format(name=name))
 
     def _judged(self, kernel: Kernel, name: str, age: int) -> tuple[bool, Result]:
         examination = self._examinations[name]
@@ -124,6 +129,10 @@ class _Marker:
             return any(isinstance(each, Tensor) for each in outcomes), examination.judge(outcomes)
         except Exception as error:  # whatever a student's code hands back must not end the class's marking
             return False, Result(False, _("Its result cannot be read: {cause}").format(cause=error))
+
+
+def _failed_cell(number: int, cell: _Cell) -> str:
+    return _("Code cell {number}: {cause}").format(number=number, cause=cell.cause)
 
 
 def _whole(reply: object) -> int:
@@ -139,6 +148,7 @@ def mark(submission: Submission, examinations: Mapping[str, Examination], timeou
             marker.run_cells(kernel)
             for name in names:
                 marker.examine(kernel, name)
-    failed = ((number, cell.cause) for number, cell in enumerate(marker.cells, 1) if cell.cause)
-    marker.marked.notes[:0] = [_("Code cell {number}: {cause}").format(number=at, cause=cause) for at, cause in failed]
+    if failed := [_failed_cell(number, cell) for number, cell in enumerate(marker.cells, 1) if cell.cause]:
+        heading = _("These cells had an error. That costs a mark only where an exercise below is wrong.")
+        marker.marked.notes.insert(0, "\n".join([heading, *failed]))
     return marker.marked

@@ -16,8 +16,7 @@ SAME = "same"
 
 
 def difference(maps: AttentionMaps, here: Array, other_maps: AttentionMaps, there: Array, same_model: bool) -> str:
-    same_places = same_model or (maps.queries, maps.keys) == (other_maps.queries, other_maps.keys)
-    if maps.kind == other_maps.kind and here.shape == there.shape and same_places:
+    if same_model and here.shape == there.shape:
         return _("Place by place, these two maps differ by at most {gap:.0%}.").format(gap=abs(here - there).max())
     spread = _("A query's attention has an entropy of {left:.2f} bits in map 1, and {right:.2f} in map 2.")
     return spread.format(left=entropy(here).mean(), right=entropy(there).mean())
@@ -41,7 +40,7 @@ def comparison(
     yield Columns([[Caption(hint)], [Control("other_text")]], align="center")
     two, output = traced(link, second, other_text, slot="other")
     if not same:
-        yield Sidebar([Caption(_("On the right. Heads with the same number have nothing else in common."))])
+        yield Sidebar([Caption(_("These choose map 2. Two models number their heads independently."))])
     other_maps = AttentionMaps.of(
         two, maps.kind if same else choose_attention(link, two, "other_attention", maps.kind), words
     )
@@ -50,7 +49,7 @@ def comparison(
         yield Notice(_("These are two kinds of attention. Map 1: {left}. Map 2: {right}.").format(**kinds))
     other_head = head if same else choose_head(link, other_maps, "other_")
     finding = Finding(difference(maps, maps.head(*head), other_maps, other_maps.head(*other_head), same))
-    written = [changed_line(output_caption(second.subject), output, one.target or output)] if output else []
+    written = [changed_line(f"{output_caption(second.subject)} 2", output, one.target or output)] if output else []
     yield Columns([[finding], [*written, *notes(second, two.source, two.notes, "right")]], align="center")
     yield Columns(
         [[_chart(1, first, maps, head, "left_head")], [_chart(2, second, other_maps, other_head, "right_head")]]

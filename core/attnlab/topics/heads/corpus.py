@@ -136,8 +136,8 @@ class HeadSurvey:
         """The held-out results, in words."""
         ways = {"predicted": _("For the word predicted"), "read": _("For the word read")}
         text = _(
-            "{way}: layer {layer}, head {head} has an alignment error rate of {error:.1%} on {sentences} pairs that "
-            "did not choose it. The diagonal has {diagonal:.1%}."
+            "{way}: layer {layer}, head {head} did best on half of the pairs. Its alignment error rate on {sentences} "
+            "pairs of the other half is {error:.1%}, against {diagonal:.1%} for linking the words in order."
         )
         return [text.format(**vars(self.held_out[way]) | {"way": name}) for way, name in ways.items() if self.held_out]
 

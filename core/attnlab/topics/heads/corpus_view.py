@@ -85,6 +85,7 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
 
     request = "survey", opened.version, data, links, language()
     found = link.shared(request, measure, _("Running the model on many sentences…"))
+    yield from map(Notice, found.notes)
     if links and kind != "cross":
         yield Notice(_("Your alignments judge cross attention. Choose that to see them."))
     traits = found.traits[kind]
@@ -108,7 +109,6 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
     )
     saved = (File(each.upper(), f"heads.{each}", partial(found.content, each)) for each in ("csv", "svg", "pdf"))
     yield Row([Control("trait"), *saved])
-    yield from map(Notice, found.notes)
     method = _(
         "The chart has the {shown} leading heads, and the files have all. Intervals are by the bootstrap over "
         "sentences."

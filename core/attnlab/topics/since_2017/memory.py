@@ -77,7 +77,7 @@ def grouped(link: Link) -> Picture:
         Chart(swept([], with_groups, GROUPS, sweep.value), "grouped", sweep=sweep),
         _(
             "Less memory for each conversation, and less to read at each step. Heads in a group cannot look for wholly "
-            "different things. The real model has 8, in 16 bits."
+            "different things. Llama 3 8B itself has 8 key–value heads, and keeps 16 bits a number."
         ),
         ("grouped",),
     )

@@ -40,6 +40,17 @@ def _model_of(year: int) -> str:
     return "Llama 2 70B (2023)" if year >= LLAMA_YEAR else models[min(year, max(models))]
 
 
+def adoption(change: str, year: int) -> str:
+    """Whether the model that is drawn for `year` has this change."""
+    used = {"prenorm", "rope", "grouped", "swiglu"} if year >= LLAMA_YEAR else {"sparse"} if year > 2019 else set()
+    if change == "flash":
+        return _("This changes no block: it is a faster way to run the same attention.")
+    if change == "prenorm" and change not in used:
+        return _("{model} puts the norm first, but keeps LayerNorm.").format(model=_model_of(year))
+    said = _("{model} uses this idea.") if change in used else _("{model} does not use this idea.")
+    return said.format(model=_model_of(year))
+
+
 def _blocks(year: int) -> list[tuple[str, str]]:
     """The role and the name of each block of that model."""
     llama, norm_first = year >= LLAMA_YEAR, year >= changes()["prenorm"].year
@@ -50,7 +61,7 @@ def _blocks(year: int) -> list[tuple[str, str]]:
     order = -1 if norm_first else 1
     return [
         ("embedding", _("Embedding")),
-        ("positions", _("No positions added") if llama else _("+ Positions")),
+        ("positions", _("Positions: in attention") if llama else _("+ Positions")),
         *(attention, norm)[::order],
         ("cross", cross),
         *(feed_forward, norm)[::order],

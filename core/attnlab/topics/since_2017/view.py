@@ -12,7 +12,7 @@ from attnlab.model.variants import efficient, feed_forward, mamba
 from attnlab.model.variants import positions as inside_attention
 from attnlab.topics.since_2017 import cheaper, layers, memory, positions
 from attnlab.topics.since_2017.picture import Picture
-from attnlab.topics.since_2017.timeline import DECODER_ONLY_YEAR, LAST_YEAR, YEARS, changes, timeline_figure
+from attnlab.topics.since_2017.timeline import DECODER_ONLY_YEAR, LAST_YEAR, YEARS, adoption, changes, timeline_figure
 from attnlab.views.blocks import (
     Block,
     Caption,
@@ -90,7 +90,7 @@ def _before_any_change(year: int) -> View:
                 "attention."
             )
         )
-        yield Pointer(_("Watch them fall away"), "figure_1", {"model": "shakespeare"})
+        yield Pointer(_("Watch them fall away"), "figure_1", {"model": "small-gpt"})
 
 
 def view(link: Link) -> View:
@@ -121,7 +121,8 @@ def view(link: Link) -> View:
         )
         yield Finding(early[sweep.value >= DECODER_ONLY_YEAR])
         beside = list(_before_any_change(sweep.value))
-    note = Caption(_("Click a change. A year is that of its best-known paper. No one model uses them all."))
+    said = f"**{adoption(chosen, sweep.value)}** " if chosen else ""
+    note = Caption(said + _("Click an idea. Its year is that of its paper, and models took it up later, if at all."))
     yield Columns([[timeline, note], beside], [7, 13], "medium")
 
 

@@ -93,16 +93,16 @@ def pick_reading(
         "--encoding": _("Encoding"),
     }.items():
         name_box(flag, label)
-    data, anew = DataConfig(files=files), partial(change, keys.source, keys.target)
+    data, anew = DataConfig(files=files), partial(change, keys.source, keys.target)  # another sheet has other columns
     with header_area:
-        headers = {"auto": _("If it is clear"), "yes": _("Has a header"), "no": _("Has none")}
-        data = replace(data, header=menu(_("Header"), keys.header, headers, "auto", anew, always=False))
+        headers = {"auto": _("Automatic"), "yes": _("Has a header"), "no": _("Has none")}
+        data = replace(data, header=menu(_("Header"), keys.header, headers, "auto", on_change, always=False))
     with file_area:
         if len(files) == 1 and Path(files[0]).suffix.lower() in WORKBOOKS:
             sheets = {"": _("The first table")} | {name: name for name in _sheet_names(Path(files[0]))}
             data = replace(data, sheet=menu(_("Sheet"), keys.sheet, distinct(sheets), "", anew, always=False))
         else:
-            data = replace(data, encoding=menu(_("Encoding"), keys.encoding, _encodings(), "utf-8-sig", anew))
+            data = replace(data, encoding=menu(_("Encoding"), keys.encoding, _encodings(), "utf-8-sig", on_change))
     names, default = _sides(data, may_lack_target)
     options = names if default else {0: _("Choose…")} | names
     with left:

@@ -19,7 +19,9 @@ def _upload_box(label: str, several: bool) -> str | None:
 
 
 def show_uploads(uploads: Uploads) -> None:
-    with st.sidebar.popover(_("Your own sentences"), icon=":material/upload:", width="stretch"):
+    # Its key changes with its job, so that it closes after an upload.
+    title = _("Gold alignments") if uploads.sentences else _("Your own sentences")
+    with st.popover(title, icon=":material/upload:", key=f"uploads {len(uploads.sentences)} {len(uploads.links)}"):
         if not uploads.sentences:
             if upload := _upload_box(
                 _("Sentences, one a line; or a table of pairs; or two files that match line by line"), True
