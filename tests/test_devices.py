@@ -42,8 +42,9 @@ def test_the_app_keeps_its_models_off_apples_gpu_and_a_card_has_no_cudnn_attenti
     monkeypatch.setattr(devices, "present_devices", lambda: [best.type, "cpu"])
     monkeypatch.setattr(devices, "fault_of", lambda _name: None)
     torch.backends.cuda.enable_cudnn_sdp(True)
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", True)
     assert (devices.pick_device(), devices.serving_device()) == (best, served)
-    assert torch.backends.cuda.cudnn_sdp_enabled() == (best == MPS)
+    assert torch.backends.cuda.cudnn_sdp_enabled() == torch.backends.cudnn.allow_tf32 == (best == MPS)
 
 
 def test_one_thread_at_a_time_touches_a_device_that_needs_it(en_de, tiny_hub, monkeypatch):
@@ -139,3 +140,14 @@ def test_a_containers_limit_counts_and_its_cached_files_do_not(tmp_path, monkeyp
     monkeypatch.setattr(resources, "CGROUPS", tmp_path)
     monkeypatch.setattr(resources, "OWN_CGROUPS", tmp_path / "own")
     assert resources.free_host_bytes() == 800
+
+
+def test_the_memory_estimate_counts_the_corpus_and_bfloat16_on_a_cpu(tmp_path, monkeypatch):
+    with (tmp_path / "a.txt").open("wb") as file:
+        file.truncate(10**8)
+    small = load_recipe("shakespeare")
+    monkeypatch.setattr(feasibility, "free_host_bytes", lambda: 2 * 10**9)
+    feasibility.refuse_impossible(small, CPU)
+    for change in ({"data.files": [str(tmp_path / "a.txt")]}, {"train.precision": "bfloat16"}):
+        with pytest.raises(attnlab.LabError, match="GB of memory to train"):
+            feasibility.refuse_impossible(small.changed(change), CPU)

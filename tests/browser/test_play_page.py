@@ -98,3 +98,11 @@ def test_the_download_is_the_tour_and_figure_1_keeps_its_address(lab):
     lab.open("", block="encoder-embedding")
     expect(page).to_have_url(re.compile("/figure_1.*block=encoder-embedding"))
     expect(page.locator(".st-key-block_panel")).to_contain_text("Each id picks")
+
+
+def test_space_plays_after_a_click_on_another_button(lab):
+    page = lab.open("")
+    page.locator(".lab-play .slower").click()
+    page.keyboard.press("Space")
+    expect(page.locator(".lab-play")).to_have_attribute("data-offers", "pause")
+    expect(page.locator(".lab-play .slower")).to_have_attribute("aria-pressed", "true")
