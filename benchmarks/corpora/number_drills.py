@@ -41,10 +41,10 @@ class NumberDrills:
         self._words = [word for word in common_words()[:8000] if word.isascii() and len(word) > 2]
 
     def copying(self, count: int) -> Iterator[Pair]:
-        yield from self._mixed(count, {self._digit_run: 3, self._address: 4, self._measure: 2, self._amount: 1})
+        yield from self._mixed(count, {self._digit_run: 7, self._address: 8, self._measure: 4, self._amount: 1})
 
     def in_words(self, count: int) -> Iterator[Pair]:
-        yield from self._mixed(count, {self._cardinal: 6, self._ordinal: 2, self._time: 2})
+        yield from self._mixed(count, {self._cardinal: 6, self._ordinal: 2, self._time: 3})
 
     def _mixed(self, count: int, shares: dict[Callable[[], Pair], int]) -> Iterator[Pair]:
         return (drill() for drill in self._rng.choices(list(shares), list(shares.values()), k=count))

@@ -34,22 +34,22 @@ def _registers(rng: random.Random) -> list[Pair]:
 
 def english_german(dictionary: Path, distilled: Sequence[Pair], rng: random.Random) -> list[Pair]:
     ding, people = Ding(dictionary), [*tatoeba(), *captions(), *broad("news"), *broad("ding-sentences")]
-    machine = list(filter(_is_sound, [*broad("t5-small"), *distilled]))
-    real = kept_apart(people + machine, GERMAN_SETS)
-    entries, numbers = lexicon(ding, real), NumberDrills(real, False, rng)
+    real = kept_apart([*people, *broad("t5-small"), *distilled], GERMAN_SETS)
+    entries, numbers = lexicon(ding, real), NumberDrills(kept_apart(people, GERMAN_SETS), False, rng)
     parts = {
-        "the teacher's": (machine, 1),
-        "news": (broad("news"), 2),
-        "Tatoeba": (tatoeba(), 0.9),
+        "T5's": (list(filter(_is_sound, weighted(broad("t5-small"), 0.36, rng))), 1),
+        "distilled": (list(filter(_is_sound, distilled)), 1),
+        "news": (broad("news"), 1.3),
+        "Tatoeba": (tatoeba(), 0.75),
         "Tatoeba's words": (word_pairs(tatoeba()), 1),
         "captions": (captions(), 1.5),
-        "Ding's sentences": ([pair for pair in broad("ding-sentences") if not _NOT_PLAIN.search("".join(pair))], 1),
+        "Ding's sentences": ([pair for pair in broad("ding-sentences") if not _NOT_PLAIN.search("".join(pair))], 0.7),
         "Ding's sayings": ([*ding.sayings()], 4),
         "registers": (_registers(rng), 1),
-        "words": ([*word_drills(entries, kept_apart(tatoeba(), GERMAN_SETS), rng)], 1),
-        "places": ([*place_drills(ding, rng)], 1),
-        "digits, units and addresses": ([*numbers.copying(45_000)], 1),
-        "numbers in words": ([*numbers.in_words(30_000)], 1),
+        "words": ([*word_drills(entries, kept_apart(tatoeba(), GERMAN_SETS), rng)], 0.7),
+        "places": ([*place_drills(ding, rng)], 1.5),
+        "digits, units and addresses": ([*numbers.copying(75_000)], 1),
+        "numbers in words": ([*numbers.in_words(45_000)], 1),
     }
     mixed = []
     for name, (pairs, weight) in parts.items():
@@ -61,5 +61,5 @@ def english_german(dictionary: Path, distilled: Sequence[Pair], rng: random.Rand
 
 def english_chinese(rng: random.Random) -> list[Pair]:
     pairs = DATASETS["en-zh"]().train
-    rng.shuffle(mixed := [*weighted(pairs, 4, rng), *NumberDrills(pairs, True, rng).copying(70_000)])
+    rng.shuffle(mixed := [*weighted(pairs, 5, rng), *NumberDrills(pairs, True, rng).copying(110_000)])
     return kept_apart(mixed, ("tatoeba-zh-val", "tatoeba-zh-test"))

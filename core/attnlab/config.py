@@ -286,6 +286,7 @@ class TrainConfig(_Section):
     consistency_after: int = _number(0, least=0)  # steps
     sampled_pieces: int = _number(0, least=0)  # scored beside the batch's own. 0: the whole vocabulary
     top_weight_limit: float = _real(0.0, below=1)  # a head that is sharper on average is scaled down. 0: no limit
+    layer_weight_limit: float = _real(0.0, below=1)  # the same for the mean over an attention's heads
     balance: float = _real(0.0)  # the weight of the loss that evens the experts' load
     halve_dropout_after: int | None = _number(None, least=0)  # steps; token_dropout too
     optimizer: str = _choice("adam", "muon")
@@ -312,6 +313,10 @@ class TrainConfig(_Section):
         if any(first >= second for first, second in pairwise((0, *self.earlier_ends, self.steps))):
             raise LabError(_("train.earlier_ends must rise from above 0 to below train.steps."))
 
+    @property
+    def limits_sharpness(self) -> bool:
+        return bool(self.top_weight_limit or self.layer_weight_limit)
+
 
 @dataclass(frozen=True)
 class RunConfig:
@@ -322,8 +327,8 @@ class RunConfig:
     def __post_init__(self) -> None:
         if self.train.balance and self.model.feed_forward != "experts":
             raise LabError(_("train.balance evens the load of experts, so it needs model.feed_forward=experts."))
-        if self.train.top_weight_limit and (not self.model.is_transformer or self.model.pattern == "linear"):
-            raise LabError(_("train.top_weight_limit softens a softmax, so it needs a Transformer that has one."))
+        if self.train.limits_sharpness and (not self.model.is_transformer or self.model.pattern == "linear"):
+            raise LabError(_("A limit on attention weights needs a Transformer with a softmax."))
         if self.train.sampled_pieces and self.train.compile:
             raise LabError(
                 _("{first} does not go with {second}. Change one of them.").format(

@@ -224,7 +224,7 @@ def test_a_saturated_head_is_softened_to_the_limit_and_the_others_are_left_alone
         w_q.weight[:8] *= 400
     before = top_weights()
     for _check in range(80):
-        sharpness.soften(model, sharpness.top_weights(model, batch), 0.8)
+        sharpness.soften(model, sharpness.top_weights(model, batch), 0.8, 1)
     after = top_weights()
     assert before[0] > 0.95 and 0.7 < after[0] <= 0.8
     assert after[1] == pytest.approx(before[1])
@@ -238,6 +238,6 @@ def test_an_update_with_sampled_pieces_and_a_limit_on_sharpness_is_repeatable():
             learner.update(learner.rank_batch([([5, 6, 7, 8, 9], [9, 8, 7, 6, 5, 4])]), step)
         return torch.cat([each.flatten() for each in learner.model.parameters()])
 
-    for change in ({"train.sampled_pieces": 20}, {"train.top_weight_limit": 0.1}):
+    for change in ({"train.sampled_pieces": 20}, {"train.top_weight_limit": 0.1}, {"train.layer_weight_limit": 0.1}):
         assert torch.equal(weights(**change), weights(**change))
         assert not torch.equal(weights(**change), weights())

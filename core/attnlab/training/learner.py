@@ -120,10 +120,10 @@ class Learner:
             torch.nn.utils.clip_grads_with_norm_(self._parameters, train.clip, norm)
         rate = learning_rate(step, self.config)
         self.optimizers.step(rate)
-        if train.top_weight_limit and step % sharpness.CHECK_EVERY == 0:
+        if train.limits_sharpness and step % sharpness.CHECK_EVERY == 0:
             measured = sharpness.top_weights(self.model, rank_batch.parts[0].batch.map(lambda x: x.to(self.device)))
             self._group.all_reduce(measured)  # so that every rank softens the same heads
-            sharpness.soften(self.model, measured, train.top_weight_limit)
+            sharpness.soften(self.model, measured, train.top_weight_limit or 1, train.layer_weight_limit or 1)
         trim_cache(self.device)
         return Update(loss, norm, query_key_norm.to(self.device), rate, rank_batch.tokens)
 

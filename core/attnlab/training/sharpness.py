@@ -44,10 +44,11 @@ def top_weights(model: Network, batch: Batch) -> Tensor:
 
 
 @torch.no_grad()
-def soften(model: Network, measured: Tensor, limit: float) -> None:
-    """Scale down the scores of each head whose mean top weight is over `limit`."""
+def soften(model: Network, measured: Tensor, head_limit: float, layer_limit: float) -> None:
+    """Scale down the scores of each head whose mean top weight, or whose layer's, is over its limit."""
     total, queries = measured
-    for (_site, attention), too_sharp in zip(_attentions(model), total > limit * queries, strict=True):
+    over = (total > head_limit * queries) | (total.sum(dim=1) > layer_limit * queries.sum(dim=1))[:, None]
+    for (_site, attention), too_sharp in zip(_attentions(model), over, strict=True):
         factor = torch.where(too_sharp, SHRINK, 1.0).repeat_interleave(attention.d_k)
         shared_keys = attention.w_k.out_features < attention.w_q.out_features  # then W_Q takes it all
         for projection in (attention.w_q, attention.w_q if shared_keys else attention.w_k):
