@@ -58,7 +58,7 @@ class Ding:
 
     def finite_forms(self) -> dict[str, list[str]]:
         """For each verb, the forms that the dictionary lists after its participles, such as lädt ein and lud ein."""
-        forms = defaultdict(list)
+        forms: dict[str, list[str]] = defaultdict(list)
         for german, _english in self._lines:
             for at, word in enumerate(_synonyms(german[0])):
                 if "{v" in german[0] and (verb := _GERMAN_VERB.fullmatch(_bare(word))):

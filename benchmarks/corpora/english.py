@@ -38,7 +38,7 @@ def passages(more: Sequence[str], rng: random.Random) -> list[str]:
         rare = sum(counts[word] < FEWEST for word in WORD.findall(sentence.lower()))
         return bool(_PLAIN.fullmatch(sentence)) and rare <= 1 and _PROMPT not in sentence.lower()
 
-    lines = []
+    lines: list[str] = []
     for sentences, weight in kinds:
         distinct = dict.fromkeys(each.translate(_TYPOGRAPHY) for each in sentences)
         kept = [each for each, _none in kept_apart([(each, "") for each in distinct if is_simple(each)], GERMAN_SETS)]

@@ -20,7 +20,7 @@ def read_words(folder: Path) -> WordCounts | None:
         return None
     stored = read_versioned(path, FORMAT, VERSION)
     try:
-        sides = ({word: int(count) for word, count in stored[side].items()} for side in ("source", "target"))
-        return WordCounts(int(stored["sentences"]), *sides, float(stored.get("least_confidence", 0)))
+        source, target = ({word: int(count) for word, count in stored[side].items()} for side in ("source", "target"))
+        return WordCounts(int(stored["sentences"]), source, target, float(stored.get("least_confidence", 0)))
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise damaged(path, error) from error

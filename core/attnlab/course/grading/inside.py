@@ -58,7 +58,8 @@ class Notebook:
         """What it raised, if anything."""
         linecache.cache[cell] = len(source), None, source.splitlines(keepends=True), cell  # for tracebacks
         try:
-            exec(self._shell.compile(ast.Module([statement], []), cell, "exec"), self._shell.user_ns)
+            module: Any = ast.Module([statement], [])
+            exec(self._shell.compile(module, cell, "exec"), self._shell.user_ns)
         except BaseException as error:
             return f"{type(error).__name__}: {error}"[:LONGEST_CAUSE]
         finally:

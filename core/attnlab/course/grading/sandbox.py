@@ -40,14 +40,17 @@ serve()"""
 def _libraries() -> list[Path]:
     """Where packages are installed. The rest of the teacher's import path may be their own files."""
     origins = (importlib.util.find_spec(name) for name in ("torch", "numpy", "IPython"))
-    folders = [*site.getsitepackages(), *(Path(each.origin).parents[1] for each in origins if each and each.origin)]
-    return list(dict.fromkeys(map(Path, folders)))
+    folders = [
+        *map(Path, site.getsitepackages()),
+        *(Path(each.origin).parents[1] for each in origins if each and each.origin),
+    ]
+    return list(dict.fromkeys(folders))
 
 
 @cache
 def readable_paths() -> list[Path]:
-    python = sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib"), Path(sys.prefix, "pyvenv.cfg")
-    paths = map(Path, [*_SYSTEM, *python, *_libraries(), PACKAGE, bundled("pretrained")])
+    python = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib"), Path(sys.prefix, "pyvenv.cfg")
+    paths = [*map(Path, _SYSTEM), *python, *_libraries(), PACKAGE, bundled("pretrained")]
     return list(dict.fromkeys(each.resolve() for each in paths if each.exists()))
 
 
