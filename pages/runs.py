@@ -72,7 +72,7 @@ def confirm_deletion(run_id: str, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.warning(plain(question.format(name=run.name, folder=run.folder if visitor().unlimited else _("your runs"))))
         if st.button(_("Delete for good"), type="primary"):
-            act(partial(visitor().delete, run_id), partial(forget_model, RUN + run_id))
+            act(partial(visitor().delete, run_id), partial(forget_model, RUN + run_id, str(run.folder)))
         st.button(_("Keep it"), on_click=partial(set_linked, deleting=None))
 
 

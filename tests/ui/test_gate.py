@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import socket
 import subprocess
 import sys
 
@@ -15,6 +16,7 @@ from websockets.sync.client import connect
 
 from attnlab.classroom import keys
 from attnlab.ui.server import gate
+from attnlab.ui.server.peers import is_own_account
 from attnlab.ui.server.rates import Rate
 from driving import start_app, stop_app
 from rendering import opened
@@ -149,3 +151,10 @@ def test_a_students_messages_are_paced(classroom, monkeypatch):
     }
     asyncio.run(gate.Gate(app)(scope, note, None))
     assert waits[1::2] == [0, 0, 1, 2]
+
+
+def test_the_owners_port_on_another_loopback_address_is_not_the_owner():
+    with socket.create_server((HERE, 0)) as listening, socket.create_connection(listening.getsockname()) as own:
+        for host, is_owner in ((HERE, True), ("127.0.0.2", False)):
+            ends = {"client": (host, own.getsockname()[1]), "server": listening.getsockname()}
+            assert is_own_account(HTTPConnection({"type": "http", "headers": [], **ends})) == is_owner

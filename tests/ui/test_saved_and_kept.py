@@ -106,7 +106,7 @@ def test_a_typed_sentence_stays_among_models_that_read_english(finished_run):
     assert (app.session_state["model"], app.text_input(key="text").value) == ("en-zh", "My cat sleeps.")
     app.selectbox(key="model").set_value("multi30k-en-de").run()
     assert app.text_input(key="text").value == "My cat sleeps."
-    app.selectbox(key="model").set_value(str(finished_run)).run()
+    app.selectbox(key="model").set_value(Access().model_name(str(finished_run))).run()
     assert app.text_input(key="text").value.replace(" ", "").isdecimal()
     assert "girl" not in opened("heads").selectbox(key="model").set_value("en-zh").run().text_input(key="text").value
 

@@ -11,6 +11,7 @@ from pathlib import Path
 # From linux/landlock.h, linux/seccomp.h and linux/filter.h.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1, 2, 4, 8, 1 << 14
+_SCOPE_SIGNALS = 2
 _RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15}  # later ones have 16
 _NO_NEW_PRIVILEGES, _SET_SECCOMP, _FILTER_MODE = 38, 22, 2
 _LOAD, _IF_EQUAL, _IF_ABOVE, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x25, 0x45, 0x06
@@ -62,7 +63,8 @@ def landlock_abi() -> int:
 
 def _limit_files(readable: Iterable[Path], writable: Iterable[Path]) -> None:
     everything = (1 << _RIGHTS_BY_ABI.get(landlock_abi(), 16)) - 1
-    ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", everything), 8, 0)
+    handled = struct.pack("QQQ", everything, 0, _SCOPE_SIGNALS if landlock_abi() >= 6 else 0)
+    ruleset = _call("syscall", _CREATE_RULESET, handled, len(handled), 0)
     for paths, rights in ((readable, _READ_FILE | _READ_FOLDER), (writable, everything & ~_EXECUTE)):
         for path in filter(Path.exists, paths):
             handle = os.open(path, os.O_PATH)

@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
@@ -35,12 +36,16 @@ def is_private(connection: HTTPConnection) -> bool:
     return direct or urlsplit(connection.headers.get("origin", "")).scheme == "https"
 
 
-def _clients(ports: tuple[int, int]) -> Iterator[psutil.Process]:
+def _end(address: Any) -> tuple[str, int] | None:
+    """A port alone would not do: another account can use the same one from another loopback address."""
+    return (address[0].removeprefix("::ffff:"), address[1]) if address else None
+
+
+def _clients(client: Any, server: Any) -> Iterator[psutil.Process]:
     """The processes that hold the other end. The system hides those of other users, except from an administrator."""
 
-    def matches(each: object) -> bool:
-        ends = [getattr(each, end, None) for end in ("laddr", "raddr")]
-        return tuple(end and end.port for end in ends) == ports
+    def matches(each: Any) -> bool:
+        return (_end(each.laddr), _end(each.raddr)) == (_end(client), _end(server))
 
     if psutil.MACOS:  # which lists connections only process by process
         for process in psutil.process_iter():
@@ -55,6 +60,6 @@ def is_own_account(connection: HTTPConnection) -> bool:
     if not (connection.client and comes_from_here(connection)):
         return False
     with suppress(psutil.Error, OSError):
-        clients, own = _clients((connection.client.port, connection.scope["server"][1])), psutil.Process().username()
+        clients, own = _clients(connection.client, connection.scope["server"]), psutil.Process().username()
         return any(each.username() == own for each in clients)
     return False

@@ -33,9 +33,9 @@ def choose_sentence(text: str) -> None:
     set_linked(text=text, target="")
 
 
-def forget_model(model: str) -> None:
+def forget_model(*names: str) -> None:
     """After its folder was deleted."""
-    if remembered("model") == model:
+    if remembered("model") in names:
         choose_model(default_model())
 
 
