@@ -349,9 +349,10 @@ class RunConfig:
     def from_stored(cls, values: Mapping[str, Any]) -> Self:
         """A run goes on by the rules that it began with, which its settings may be too old to name."""
         used = {"augment_version": values["data"].get("augment"), "reader_version": values["data"].get("files")}
-        data = dict.fromkeys(filter(used.get, used), 1)
+        data = dict.fromkeys(used, 1) | values["data"]
+        data = {key: value for key, value in data.items() if used.get(key, True)}  # today's, for what it never used
         model = dataclasses.asdict(ModelConfig.from_stored(values["model"]))
-        return cls.from_dict({**values, "model": model, "data": {**data, **values["data"]}})
+        return cls.from_dict({**values, "model": model, "data": data})
 
     def settings(self) -> dict[str, Any]:
         """Flat, under the keys that `--set` takes."""
