@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 
 def test_the_bars_follow_a_drag_and_a_click_writes(lab):
-    page = lab.open("next_word", prompt="My lord, the k")
+    page = lab.open("next_word", writer="shakespeare", prompt="My lord, the k")
     chart, slider = page.locator(".st-key-next_bars .lab-plot"), page.get_by_role("slider", name="Top-k")
     expect(chart).to_contain_text("all others")
     slider.evaluate("slider => {slider.value = 0; slider.dispatchEvent(new Event('input'))}")

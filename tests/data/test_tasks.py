@@ -80,4 +80,4 @@ def test_wrong_tokens_are_marked_and_stay_text():
 
 
 def test_all_shipped_weights_fit_their_budget():
-    assert sum(path.stat().st_size for path in (ROOT / "pretrained").rglob("*")) < 35e6
+    assert sum(path.stat().st_size for path in (ROOT / "pretrained").rglob("*")) < 40e6

@@ -23,7 +23,10 @@ def shakespeare():
 
 def test_the_bars_follow_each_slider_and_what_is_cut_off_is_grey(shakespeare):
     chances = np.array([each for _piece, each in shakespeare.next_tokens(PROMPT, top=100)])
-    frames = {each["name"]: each["data"][0] for each in shown(Chart, "next_word", prompt=PROMPT)[0].figure["frames"]}
+    frames = {
+        each["name"]: each["data"][0]
+        for each in shown(Chart, "next_word", writer="shakespeare", prompt=PROMPT)[0].figure["frames"]
+    }
     np.testing.assert_allclose(frames["warmth 2.0"]["x"][:10], (chances**0.5 / (chances**0.5).sum())[:10], atol=2e-4)
     np.testing.assert_allclose(frames["keep_k 2"]["x"][:3], [*chances[:2] / chances[:2].sum(), chances[2]], atol=2e-4)
     colours = frames["keep_p 0.95"]["marker"]["color"]
@@ -32,17 +35,17 @@ def test_the_bars_follow_each_slider_and_what_is_cut_off_is_grey(shakespeare):
 
 def test_a_click_writes_a_piece_and_its_colour_is_its_surprise(shakespeare):
     piece, chance = shakespeare.next_tokens(PROMPT)[1]
-    clicked = shown(Chart, "next_word", prompt=PROMPT)[0].click(1)
+    clicked = shown(Chart, "next_word", writer="shakespeare", prompt=PROMPT)[0].click(1)
     last = re.findall(
         r'title="([^"]*)" style="background:#\w{6}(\w\w)[^>]*>([^<]*)',
-        shown(Html, "next_word", prompt=PROMPT, **clicked)[0].html,
+        shown(Html, "next_word", writer="shakespeare", prompt=PROMPT, **clicked)[0].html,
     )[-1]
     assert last[2] == piece and int(last[1], 16) == round(19 * -np.log2(chance))
     after = shakespeare.next_tokens(PROMPT + piece)[0][1]
-    assert f"{after:.0%}" in findings("next_word", prompt=PROMPT, **clicked)[0]
+    assert f"{after:.0%}" in findings("next_word", writer="shakespeare", prompt=PROMPT, **clicked)[0]
     assert {each.label: each.settings for each in shown(Button, "next_word", **clicked)}["Undo"] == {"added": ""}
     with pytest.raises(LabError, match="ids below 69"):
-        findings("next_word", added="5,99")
+        findings("next_word", writer="shakespeare", added="5,99")
 
 
 def test_a_users_text_stays_text():

@@ -71,7 +71,7 @@ def reason_for_lacking(ability: Ability) -> str:
         Ability.WRITES: _("{name} was saved without its output layer, so it predicts no tokens."),
         Ability.FIGURE: _("This view draws a Transformer with the usual layers, and {name} is not one."),
         Ability.OWN: _("This view times and samples the lab's own networks. {name} runs in `transformers`."),
-        Ability.CONTINUE: _("{name} does not continue a text. Choose a decoder-only model, such as shakespeare."),
+        Ability.CONTINUE: _("{name} does not continue a text. Choose a decoder-only model, such as small-gpt."),
         Ability.TEXT: _("This view needs a model that reads text. To look into {name}, open Heads."),
         Ability.TRANSLATE: _("This view needs a model that translates, and {name} does not."),
         Ability.DECODES: _("{name} is an encoder. It reads a whole text at once, and writes none token by token."),

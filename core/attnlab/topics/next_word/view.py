@@ -21,7 +21,6 @@ from attnlab.views.blocks import (
     Finding,
     Formula,
     Html,
-    Notice,
     Row,
     Section,
     Sweep,
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
 TEMPERATURES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.5, 2.0, 3.0)
 TOP_KS, TOP_PS = (1, 2, 3, 4, 5, 7, 10, 20, 50, 0), (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 AT_ONCE, ANSWER_TOKENS, MOST_PROMPT_TOKENS = 20, 64, 200
+WRITER = "small-gpt"
 QUESTION = "Name three fruits."
 STARTS = {
     "known": "The Eiffel Tower stands in the city of",
@@ -55,16 +55,14 @@ def _added(link: Link, size: int) -> list[int]:
 
 
 def next_piece(link: Link) -> View:
-    opened = link.open(link.text("writer", "shakespeare") or "shakespeare")
+    opened = link.open(link.text("writer", WRITER) or WRITER)
     require(model := opened.subject, Ability.CONTINUE)
     text = link.text("prompt", opened.examples[0].source if opened.examples else "").replace(LINE_END, "\n")
     yield Control("prompt")
     added = _added(link, len(model.embeddings()))
     trace = model.extended(model.prompted(text, max_tokens=link.most_tokens), added, link.most_tokens)
     found = link.cached("next", (opened.version, trace.target_ids), lambda: compute.NextPiece.of(model, trace))
-    yield from notes(opened, text, trace.notes)
-    if text.endswith(" ") and not isinstance(model, Writer):
-        yield Notice(_("This model puts a space at the start of a word, so one at the end of the text confuses it."))
+    yield from notes(opened, text, [*trace.notes, model.space_note(text)])
     top_ks = {each: _("Top-k: {value}").format(value=each or _("all")) for each in TOP_KS}
     sweeps: tuple[Sweep[Any], ...] = (
         link.sweep(
