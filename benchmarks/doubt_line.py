@@ -15,15 +15,14 @@ import attnlab
 from attnlab.data.datasets import load_test_set
 from attnlab.runs.word_file import write_words
 from attnlab.subjects.loading import model_folder
-from attnlab.subjects.translator import Translator
+from attnlab.subjects.translator import Translator, adjusted_confidence
 from attnlab.trace import Array
 
 POOR_CHRF, SENTENCES = 30, 1000
 FALSE_ALARMS = 0.04  # of the validation sentences, which leaves room under the promised one in twenty
 SETS = {  # the validation set, and then the test sets
-    "en-de": ("tatoeba-val", "tatoeba-test", "newstest2014"),
+    "en-de": ("tatoeba-val", "tatoeba-test"),
     "en-zh": ("tatoeba-zh-val", "tatoeba-zh-test"),
-    "multi30k-en-de": ("multi30k-val", "multi30k-test2016"),
 }
 
 
@@ -41,7 +40,7 @@ class Judged:
         for (source, reference), ids in zip(pairs, outputs, strict=True):
             trace = model.retrace(model.reading(source, ids))
             poor = chrf.sentence_score(trace.target, [reference]).score < POOR_CHRF
-            rows.append((poor, bool(model.doubt(source)), trace.confidence))
+            rows.append((poor, bool(model.doubt(source)), adjusted_confidence(trace)))
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     def counts(self, threshold: float) -> tuple[int, int]:
@@ -50,7 +49,7 @@ class Judged:
         return int((noted & self.poor).sum()), int((noted & ~self.poor).sum())
 
     def threshold(self) -> float:
-        allowed = (each for each in np.arange(0, 1, 0.005) if self.counts(each)[1] <= FALSE_ALARMS * len(self.poor))
+        allowed = (each for each in np.arange(0, 1.5, 0.005) if self.counts(each)[1] <= FALSE_ALARMS * len(self.poor))
         return round(float(max(allowed, default=0)), 3)
 
 

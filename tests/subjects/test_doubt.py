@@ -119,5 +119,7 @@ def test_confidence_is_the_geometric_mean_and_below_the_models_threshold_it_is_n
     nats = en_de.loss([(list(trace.source_ids[:-1]), list(trace.next_ids[:-1]))]) / len(trace.next_ids)
     assert trace.confidence == pytest.approx(math.exp(-nats), rel=1e-4)
     for margin, notes in ((-0.01, ()), (0.01, ("The model is unsure of this translation.",))):
-        words = dataclasses.replace(en_de.words, least_confidence=trace.confidence + margin)
+        words = dataclasses.replace(
+            en_de.words, least_confidence=trace.confidence * len(trace.next_ids) ** 0.15 + margin
+        )
         assert Translator("x", en_de.network, en_de.tokenizer, words).trace("A dog runs.").notes == notes

@@ -27,6 +27,12 @@ BATCH_TOKENS = 6000  # source tokens × beam in one search
 LINES_AT_ONCE = 512
 LOSS_TOKENS, NAMED_WORDS = 1000, 8
 FEWEST_WORD_PIECES = 40  # of a language. The toy tasks have fewer
+LENGTH_EXPONENT = 0.15  # chosen on validation sentences
+
+
+def adjusted_confidence(trace: Trace) -> float:
+    """A long sentence has more ways to be right, so the same confidence means less doubt there."""
+    return (1.0 if trace.confidence is None else trace.confidence) * len(trace.next_ids) ** LENGTH_EXPONENT
 
 
 def unsure_note() -> str:
@@ -101,7 +107,7 @@ class Translator(OwnModel, Searcher):
         return self._knows_language
 
     def with_output_notes(self, trace: Trace) -> Trace:
-        if self.words and trace.confidence is not None and trace.confidence < self.words.least_confidence:
+        if self.words and adjusted_confidence(trace) < self.words.least_confidence:
             trace = dataclasses.replace(trace, notes=(*trace.notes, unsure_note()))
         return super().with_output_notes(trace)
 
