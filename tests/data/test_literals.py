@@ -39,6 +39,7 @@ def test_another_languages_spelling_is_no_change(source, output):
         ("It is 384,400 km.", "Es sind 384.400 cm.", ["km"], ["cm"]),
         ("It weighs 3.5 tons.", "Es wiegt 35 Tonnen.", ["3.5"], ["35"]),
         ("It is -5 degrees.", "Es sind 5 Grad.", ["-5"], ["5"]),
+        ("It costs 1,299.99.", "Es kostet 1.299.99.", ["1,299.99"], ["1.299", "99"]),
         ("Call 007.", "Ruf 7 an.", ["007"], ["7"]),
         ("2 and 2", "2", ["2"], []),
         ("Write to help@example.org today.", "Schreib heute.", ["help@example.org"], []),

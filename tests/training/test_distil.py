@@ -100,6 +100,7 @@ def test_a_mistake_is_named_and_leaves_no_file(distil, tmp_path, text, options, 
     [
         ("Tom Smith met Anna Berg in Paris.", "Tom Smith traf Anna Berg in Paris.", None),
         ("I met my friend at the station yesterday.", "我昨天在车站见了朋友。", None),
+        ("Write to anna.smith@example.com.", "Schreib an anna.smith@example.com.", None),
         ("No, no, no!", "Nein, nein, nein!", None),
         ("It costs 1,000,000.", "Es kostet 1.000.000.", None),
         ("Oil is dear.", "⁇ l ist teuer.", "unknown"),

@@ -19,8 +19,8 @@ _ADDRESS = re.compile(
     re.ASCII | re.VERBOSE | re.IGNORECASE,
 )
 # Languages differ in their marks: 1,234.5 is 1.234,5 in German and 1 234,5 in French, and 8:45 is 8点45 in Chinese.
-_GROUPED = r"\d{1,3}(?:[,. '’]\d{3})+(?!\d)"
-_NUMBER = rf"(?:(?<![^\s(])[-−])?(?:{_GROUPED}|\d+)(?:[.,:点]\d+(?![.]?\d))?"
+_GROUPED = r"\d{1,3}(?P<mark>[,. '’])\d{3}(?:(?P=mark)\d{3})*(?!\d)"
+_NUMBER = rf"(?:(?<![^\s(])[-−])?(?:{_GROUPED}|\d+)(?:(?!(?P=mark))[.,:点]\d+(?![.]?\d))?"
 _LIST = r"\d+(?:(?:, ?|、| )\d{1,2}(?![.:]?\d)){2,}|(?!\d+(?:\.\d{3})+(?!\.?\d))\d+(?:\.\d+){3,}"  # its order counts
 _LITERAL = re.compile(rf"(?P<list>{_LIST})|(?P<date>\d+\.\d\d?\.\d+)|{_NUMBER}")
 _MEASURE = re.compile(r"(\d+) ?([kcm]?m|[km]?g|m?l|[kMGT]B|[kMG]?Wh?|[kMG]?Hz|°[CF])(?![A-Za-zÀ-ž])")
@@ -28,6 +28,10 @@ _MEASURE = re.compile(r"(\d+) ?([kcm]?m|[km]?g|m?l|[kMGT]B|[kMG]?Wh?|[kMG]?Hz|°
 
 def addresses(text: str) -> list[str]:
     return _ADDRESS.findall(text)
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub(" ", text)
 
 
 def _value(number: str) -> str:
@@ -40,7 +44,7 @@ def _value(number: str) -> str:
 def _literals(text: str) -> list[tuple[str, str]]:
     """Each one's value, and its spelling in `text`."""
     found = [(each, each) for each in addresses(text)]
-    for match in _LITERAL.finditer(_ADDRESS.sub(" ", text)):
+    for match in _LITERAL.finditer(without_addresses(text)):
         if match["list"]:
             found.append((" ".join(re.findall(r"\d+", match[0])), match[0]))
         else:  # a date's parts change places between languages

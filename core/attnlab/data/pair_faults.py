@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from attnlab.data.literals import differences
+from attnlab.data.literals import differences, without_addresses
 from attnlab.data.text import UNKNOWN_MARK
 from attnlab.i18n import _
 
@@ -27,8 +27,8 @@ def fault_names() -> dict[str, str]:
 
 
 def _is_copied(source: str, target: str) -> bool:
-    """Names are meant to be copied, so only words in lower case count."""
-    words = Counter(word for word in _WORD.findall(source) if word.islower())
+    """Names and addresses are meant to be copied, so only other words in lower case count."""
+    words = Counter(word for word in _WORD.findall(without_addresses(source)) if word.islower())
     kept = words & Counter(_WORD.findall(target))
     return words.total() >= FEWEST_WORDS and kept.total() > COPIED_SHARE * words.total()
 
