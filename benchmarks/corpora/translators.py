@@ -61,5 +61,5 @@ def english_german(dictionary: Path, distilled: Sequence[Pair], rng: random.Rand
 
 def english_chinese(rng: random.Random) -> list[Pair]:
     pairs = DATASETS["en-zh"]().train
-    rng.shuffle(mixed := [*weighted(pairs, 5, rng), *NumberDrills(pairs, True, rng).copying(50_000)])
+    rng.shuffle(mixed := [*weighted(pairs, 5, rng), *NumberDrills(pairs, True, rng).copying(110_000)])
     return kept_apart(mixed, ("tatoeba-zh-val", "tatoeba-zh-test"))

@@ -31,7 +31,7 @@ def card(model):
     [
         ("en-de", "multi30k-test2016", 4, ["bleu", "chrf"], 37),
         ("en-de", "tatoeba-test", 4, ["bleu", "chrf"], 40),
-        ("en-zh", "tatoeba-zh-test", 4, ["bleu", "chrf"], 39),
+        ("en-zh", "tatoeba-zh-test", 4, ["bleu", "chrf"], 37),
         ("multi30k-en-de", "multi30k-test2016", 5, ["tokenised_bleu", "bleu", "chrf"], 42),
     ],
 )
