@@ -43,8 +43,17 @@ function barAt(plot, {clientX: x, clientY: y}) {
   return [...plot.querySelectorAll(".barlayer .point")].findLast((bar) => under(bar.getBoundingClientRect()))?.__data__.i;
 }
 
+// A second event would stop the run for the first and undo it, so clicks wait until the page has answered.
+function sendClicks(plot) {
+  const last = plot.clicks?.at(-1)?.[0];
+  const waiting = plot.sent?.last > plot.given.seen && Date.now() - plot.sent.at < PATIENCE;
+  if (!last || last === plot.sent?.last || waiting) return;
+  plot.sent = {last, at: Date.now()};
+  plot.send("clicked", {clicks: plot.clicks});
+}
+
 function listen(plot) {
-  let clicks = [], pressed;
+  let pressed;
   plot.addEventListener("pointerdown", (event) => (pressed = event.button === 0 && event), true);
   addEventListener("pointercancel", () => (pressed = undefined), true);
   addEventListener("pointerup", (event) => {
@@ -52,8 +61,9 @@ function listen(plot) {
     const index = still && plot.given.clickable ? barAt(plot, event) : undefined;
     pressed = undefined;
     if (index === undefined) return;
-    clicks = [...clicks.slice(-30), [Math.max(Date.now(), (clicks.at(-1)?.[0] ?? 0) + 1), index]];
-    plot.send("clicked", {clicks});
+    const clicks = plot.clicks ?? [];
+    plot.clicks = [...clicks.slice(-30), [Math.max(Date.now(), (clicks.at(-1)?.[0] ?? 0) + 1), index]];
+    sendClicks(plot);
   }, true);
   // Plotly never sees a finger, so a swipe scrolls the page.
   for (const name of ["touchstart", "touchmove", "touchend"]) {
@@ -113,6 +123,7 @@ function showChart({data, parentElement, setTriggerValue}) {
   plot.toggleAttribute("data-clickable", data.clickable);
   plot.style.height ||= `${data.height}px`;
   if (changed) draw(plot);
+  setTimeout(sendClicks, 0, plot);  // once the widgets of this answer have their new values
   const row = parentElement.querySelector(".lab-sweeps");
   if (row.children.length !== data.sweeps.length) {
     row.innerHTML = "<label class='lab-sweep'><output></output><input type='range'></label>".repeat(data.sweeps.length);

@@ -80,6 +80,8 @@ def switches(link: Link) -> View:
             f"{finding.format(count=len(off), token=tokens[hit], before=before[hit], after=after[hit])} {effect}"
         )
     else:
+        if own:  # or the first click would add this line, and push the heads from under the next click
+            yield changed_line(_("With none off"), own, own)
         finding = _("Every head is on, and the median token gets {median:.0%}. Click a head to switch it off.")
         if len(before) == 1:
             finding = _("Every head is on, and “{token}” gets {median:.0%}. Click a head to switch it off.")

@@ -51,10 +51,11 @@ def chart(
         for each in sweeps
     ]
 
+    seen = st.session_state.setdefault("clicks_seen", {})
+
     def clicked() -> None:
         if on_click and (event := st.session_state[key].get("clicked")):
-            # Streamlit keeps only the last of quick events, so each brings the clicks before it.
-            seen = st.session_state.setdefault("clicks_seen", {})
+            # Each event also brings the clicks before it, which are numbered so that none counts twice.
             for number, index in event["clicks"]:
                 if number > seen.get(key, 0):
                     seen[key] = number
@@ -70,6 +71,7 @@ def chart(
     )(
         key=key,
         data={
+            "seen": seen.get(key, 0),
             "figure": plotly.io.json.to_json_plotly(content),
             "height": figure["layout"]["height"],
             "stage": presenting(),
