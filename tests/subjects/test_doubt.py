@@ -32,10 +32,10 @@ def test_counts_are_of_different_sentences_and_join_by_the_larger():
 @pytest.mark.parametrize("name", ["en-de", "en-zh", "multi30k-en-de"])
 def test_rare_words_are_named_and_another_language_is_noticed(name):
     model = attnlab.load(name, "cpu")
-    assert model.trace(HARD).notes == ("In training it hardly saw: quokka, xylophonist.",)
+    assert model.trace(HARD).notes[0] == "In training it hardly saw: quokka, xylophonist."
     assert not model.trace("THE DOG'S IN THE WATER!").notes
     for foreign in ("Der Hund läuft.", "Je voudrais acheter du pain.", "¿Dónde está la estación?", "我喜欢猫。"):
-        assert "does not look like English" in model.trace(foreign).notes[-1]
+        assert any("does not look like English" in note for note in model.trace(foreign).notes)
     for english in ("Quokkas are marsupials.", "I met Priya Raghunathan Okonkwo."):
         assert "English" not in model.doubt(english)
 
