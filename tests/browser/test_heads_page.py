@@ -85,7 +85,7 @@ def test_markup_stays_text_in_every_view_and_bertviz_draws_offline(lab, en_de):
     expect(page.locator(".sentences")).to_contain_text(HOSTILE)
     expect(page.get_by_test_id("stAlert")).to_contain_text("never saw")
     expect(key_labels(page).first).to_be_visible()
-    assert {"<", "</s>"} <= set(key_labels(page).all_text_contents()) <= set(keys)  # so many labels are thinned
+    assert key_labels(page).all_text_contents() in (list(keys[::2]), list(keys[1::2]))  # so many are thinned
     lab.click("Inside a head", "tab")
     assert set(page.locator(".inside").first.locator("td:first-child").all_inner_texts()) <= set(keys)
     lab.click("BertViz", "tab")

@@ -22,6 +22,10 @@ from support import FIXTURES, ROOT, cli
 HARD = "The quokka is a xylophonist."
 
 
+def _notes_on_words(model, text):
+    return [note for note in model.trace(text).notes if note != "The model is unsure of this translation."]
+
+
 def test_counts_are_of_different_sentences_and_join_by_the_larger():
     counts = WordCounts.of([("A dog, a DOG.", "x"), ("A dog, a DOG.", "y"), ("A cat's dog", "x")])
     assert (counts.sentences, counts.source) == (2, {"a": 2, "dog": 2}) and counts.rare("A Cat 7 dog Cat") == ["Cat"]
@@ -32,10 +36,10 @@ def test_counts_are_of_different_sentences_and_join_by_the_larger():
 @pytest.mark.parametrize("name", ["en-de", "en-zh", "multi30k-en-de"])
 def test_rare_words_are_named_and_another_language_is_noticed(name):
     model = attnlab.load(name, "cpu")
-    assert model.trace(HARD).notes[0] == "In training it hardly saw: quokka, xylophonist."
+    assert _notes_on_words(model, HARD) == ["In training it hardly saw: quokka, xylophonist."]
     assert not model.trace("THE DOG'S IN THE WATER!").notes
     for foreign in ("Der Hund läuft.", "Je voudrais acheter du pain.", "¿Dónde está la estación?", "我喜欢猫。"):
-        assert any("does not look like English" in note for note in model.trace(foreign).notes)
+        assert "does not look like English" in _notes_on_words(model, foreign)[-1]
     for english in ("Quokkas are marsupials.", "I met Priya Raghunathan Okonkwo."):
         assert "English" not in model.doubt(english)
 
