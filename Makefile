@@ -12,11 +12,13 @@ test: .venv/installed-dev
 test-all: test
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m slow
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome lint --error-on-warnings
+	node_modules/.bin/tsc
 
 benchmark: .venv/installed-dev
 	$(BIN)/pip install -c constraints.txt -e '.[peers]'
@@ -37,4 +39,9 @@ benchmark: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install -c constraints.txt -e '.[dev]'
+	touch $@
+
+node_modules/installed: package.json
+	@command -v npm >/dev/null || { echo "Checking the JavaScript needs Node.js 18.20 or later, with npm."; exit 1; }
+	npm install --include=dev --no-package-lock --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -87,11 +87,12 @@ addEventListener("beforeprint", () => {
   reveals.forEach((reveal) => reveal());
   const main = document.querySelector("main");
   main.style.setProperty("--drawn", `${main.clientWidth}px`);
-  main.style.setProperty("--zoom", Math.min(1, 690 / main.clientWidth));
+  main.style.setProperty("--zoom", String(Math.min(1, 690 / main.clientWidth)));
 });
 document.querySelector(".print")?.addEventListener("click", () => print());
 
-document.querySelector("[type=search]")?.addEventListener("input", ({target}) => {
+const searchBox = document.querySelector("[type=search]");
+searchBox?.addEventListener("input", () => {
   const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  for (const row of document.querySelectorAll("tr:has(td)")) row.hidden = !letters(row.textContent).includes(letters(target.value));
+  for (const row of document.querySelectorAll("tr:has(td)")) row.hidden = !letters(row.textContent).includes(letters(searchBox.value));
 });

@@ -58,7 +58,7 @@ function createPlayer(root, host) {
       if (shown?.scene !== shot.scene) showCaption(shot.scene);
       d3.select(root).selectAll(".map rect").classed("lit", (block) => !shot.blocks.length || shot.blocks.includes(block.id));
       if (shown) point();
-      [shown, glide] = [shot];
+      [shown, glide] = [shot, undefined];
     }
     glide ??= {at: between(layOut(tour, shots[Math.max(0, at - 1)], frame), layOut(tour, shot, frame, hover))};
     const progress = calm.matches || !at ? 1 : Math.min(1, (time - shot.start) / glideOf(shot));
@@ -111,7 +111,7 @@ function createPlayer(root, host) {
   function point(event) {
     const {left, top, width} = picture.node().getBoundingClientRect(), tip = find(".tip");
     const x = event?.clientX - left, y = event?.clientY - top, found = event && pieceAt(tour, shown, frame, x, y);
-    if (found?.row !== hover?.row || found?.at !== hover?.at) [hover, glide] = [found];
+    if (found?.row !== hover?.row || found?.at !== hover?.at) [hover, glide] = [found, undefined];
     tip.hidden = !found?.tips.length;
     if (tip.hidden) return;
     children(tip, "div", [found.title, ...found.tips]).text((line) => line);
@@ -170,7 +170,8 @@ function createPlayer(root, host) {
   return {
     load(given, id) {
       timer?.stop();
-      [tour, total, timer, shown, hover] = [given, 0];
+      [tour, total] = [given, 0];
+      timer = shown = hover = undefined;
       scenes = tour.chapters.flatMap(([, own]) => own);
       scenes.forEach((scene, number) => (scene.number = number));
       shots = scenes.flatMap((scene) => scene.shots.map((shot) => Object.assign(shot, {scene, start: (total += shot.seconds) - shot.seconds})));

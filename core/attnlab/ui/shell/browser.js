@@ -7,7 +7,7 @@ if (!window.labStarted) {
   // History. Streamlit adds an entry for every key that changes. Keep one for each page, or each step of a lesson.
   const placeOf = (address) => {
     const {pathname, searchParams: query} = new URL(address);
-    return query.has("lesson") ? `${query.get("lesson")} ${query.get("beat") >> 1}` : pathname;
+    return query.has("lesson") ? `${query.get("lesson")} ${Number(query.get("beat")) >> 1}` : pathname;
   };
   let settled = location.href, settling;
   const settle = () => {

@@ -1,0 +1,24 @@
+// Names that the scripts under core/attnlab use but do not declare. Only tsc reads this file.
+
+declare const d3: any; // figures/player/__init__.py defines it above the player's scripts
+
+interface Window {
+  Plotly?: any;
+  labStarted?: boolean;
+}
+
+// The scripts select only HTML elements, so this saves a cast at each use.
+type Selected = HTMLElement & { disabled?: boolean; value?: string };
+
+interface ParentNode {
+  querySelector(selectors: string): Selected;
+  querySelectorAll(selectors: string): NodeListOf<Selected>;
+}
+
+interface Element {
+  closest(selectors: string): Selected;
+}
+
+interface EventTarget {
+  closest?(selectors: string): Selected;
+}
