@@ -12,13 +12,13 @@ from torch.nn import functional
 import attnlab
 from attnlab.data.datasets import load_test_set
 from attnlab.subjects.hub.model import HubModel
-from attnlab.subjects.subject import Subject
+from attnlab.subjects.torch_subject import TorchSubject
 
 SENTENCES = {"tatoeba-test": 500, "multi30k-test2016": 300, "newstest2014": 300}
 
 
 @torch.no_grad()
-def nats(model: Subject, sentence: str) -> float:
+def nats(model: TorchSubject, sentence: str) -> float:
     """Each sentence is read alone, after the model's start token."""
     start = model.tokenizer.bos_token if isinstance(model, HubModel) else ""
     trace = model.prompted(start + sentence)

@@ -24,7 +24,7 @@ from attnlab.runs.model_folder import save_model
 from attnlab.runs.word_file import write_words
 from attnlab.subjects.examples import read_examples, write_examples
 from attnlab.subjects.loading import load_model, model_folder
-from attnlab.subjects.own import OwnModel
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Site
 
 SATURATED, SENTENCES = 0.85, 200  # a mean top weight
@@ -105,7 +105,7 @@ def main() -> None:
     parser.add_argument("--reset-heads", action="store_true", help="those of layer 0 that are saturated")
     options = parser.parse_args()
     model = load_model(options.model, "cpu")
-    assert isinstance(model, OwnModel)
+    assert isinstance(model, TorchModel)
     network, tokenizer = model.network, model.tokenizer
     shrink_embeddings(network, options.shrink)
     if options.reset_heads:

@@ -2,9 +2,9 @@
 
 import torch
 
+from attnlab.devices import hardware
 from attnlab.experiments.cost_record import CostRecord
 from attnlab.experiments.layer_costs import KINDS
-from attnlab.experiments.records import hardware
 from attnlab.topics.cost.view import Measurement
 from attnlab.training.fast.allocator import keep_freed_memory
 

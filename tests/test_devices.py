@@ -9,7 +9,8 @@ import torch
 import attnlab
 from attnlab import devices, resources
 from attnlab.analysis import cost
-from attnlab.decoding.beam import FREE, beam_search
+from attnlab.decoding.beam import beam_search
+from attnlab.decoding.hypotheses import FREE
 from attnlab.experiments import layer_costs
 from attnlab.model.baselines.recurrent import RecurrentLayer
 from attnlab.recipes import load_recipe

@@ -37,19 +37,19 @@ def english_german(dictionary: Path, distilled: Sequence[Pair], rng: random.Rand
     real = kept_apart([*people, *broad("t5-small"), *distilled], GERMAN_SETS)
     entries, numbers = lexicon(ding, real), NumberDrills(kept_apart(people, GERMAN_SETS), False, rng)
     parts = {
-        "T5's": (list(filter(_is_sound, weighted(broad("t5-small"), 0.36, rng))), 1),
-        "distilled": (list(filter(_is_sound, distilled)), 1),
-        "news": (broad("news"), 1.3),
-        "Tatoeba": (tatoeba(), 0.75),
+        "T5's": (list(filter(_is_sound, broad("t5-small"))), 1.5),
+        "distilled": (list(filter(_is_sound, distilled)), 2),
+        "news": (broad("news"), 2.5),
+        "Tatoeba": (tatoeba(), 1.25),
         "Tatoeba's words": (word_pairs(tatoeba()), 1),
-        "captions": (captions(), 1.5),
+        "captions": (captions(), 2.5),
         "Ding's sentences": ([pair for pair in broad("ding-sentences") if not _NOT_PLAIN.search("".join(pair))], 0.7),
         "Ding's sayings": ([*ding.sayings()], 4),
-        "registers": (_registers(rng), 1),
+        "registers": (_registers(rng), 1.5),
         "words": ([*word_drills(entries, kept_apart(tatoeba(), GERMAN_SETS), rng)], 0.7),
-        "places": ([*place_drills(ding, rng)], 1.5),
-        "digits, units and addresses": ([*numbers.copying(75_000)], 1),
-        "numbers in words": ([*numbers.in_words(45_000)], 1),
+        "places": ([*place_drills(ding, rng)], 2.5),
+        "digits, units and addresses": ([*numbers.copying(90_000)], 1),
+        "numbers in words": ([*numbers.in_words(50_000)], 1),
     }
     mixed = []
     for name, (pairs, weight) in parts.items():

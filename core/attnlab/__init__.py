@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from attnlab.course.exercises.checking import Result
     from attnlab.model.edits import AtPosition
-    from attnlab.subjects.subject import Subject
+    from attnlab.subjects.torch_subject import TorchSubject as Subject
     from attnlab.topics.heads.corpus import HeadSurvey
     from attnlab.topics.matters.patching import Patching
 
@@ -57,9 +57,9 @@ def at_position(position: int, function: Callable[..., Any]) -> "AtPosition":
 
 
 def _opened(model: "Subject | str | PathLike[str]") -> "Subject":
-    from attnlab.subjects.subject import Subject
+    from attnlab.subjects.torch_subject import TorchSubject
 
-    return model if isinstance(model, Subject) else load(model)
+    return model if isinstance(model, TorchSubject) else load(model)
 
 
 def patch(

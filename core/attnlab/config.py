@@ -354,6 +354,11 @@ class RunConfig:
         model = dataclasses.asdict(ModelConfig.from_stored(values["model"]))
         return cls.from_dict({**values, "model": model, "data": data})
 
+    @property
+    def longest_example(self) -> int:
+        """In tokens. Training drops a longer one."""
+        return min(self.data.max_tokens, self.train.batch_tokens - 1, self.model.longest_text)
+
     def settings(self) -> dict[str, Any]:
         """Flat, under the keys that `--set` takes."""
         sections = dataclasses.asdict(self)

@@ -2,16 +2,19 @@
 
 import logging
 import os
+import platform
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
+from pathlib import Path
 
 import torch
 
 from attnlab.errors import LabError, first_line
 from attnlab.i18n import _
+from attnlab.resources import free_host_bytes
 
 DEVICE_VARIABLE = "ATTNLAB_DEVICE"
 _LOCKS = {"mps": threading.RLock()}  # two threads on Apple's GPU abort the process (pytorch#197805)
@@ -121,3 +124,16 @@ def naming_exhaustion(message: str) -> Iterator[None]:
         if said or isinstance(error, MemoryError | torch.OutOfMemoryError):
             raise LabError(message) from error
         raise
+
+
+def free_bytes(device: torch.device) -> int:
+    """Apple's GPU shares the host's memory."""
+    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else free_host_bytes()
+
+
+def hardware(device: torch.device) -> str:
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else platform.processor() or platform.machine()
+    with suppress(OSError, StopIteration):  # Linux gives the name only here
+        lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines() if device.type == "cpu" else []
+        name = next(line for line in lines if line.startswith("model name")).partition(":")[2].strip()
+    return f"{name} ({device.type}, {torch.backends.cpu.get_cpu_capability()}), torch {torch.__version__}"

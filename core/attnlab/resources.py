@@ -1,16 +1,12 @@
-"""The free memory, disk and cores. Nothing here imports PyTorch unless it is asked about a device."""
+"""The free memory, disk and cores."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import psutil
-
-if TYPE_CHECKING:
-    import torch
 
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # By controller: the limit, the use, and the part of that use which is only cached files.
@@ -55,13 +51,6 @@ def usable_cores() -> int:
 
 def free_host_bytes() -> int:
     return min([int(psutil.virtual_memory().available), *_under_cgroup_limits()])
-
-
-def free_bytes(device: "torch.device") -> int:
-    """Apple's GPU shares the host's memory."""
-    import torch
-
-    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else free_host_bytes()
 
 
 def free_disk_bytes(path: Path) -> int:

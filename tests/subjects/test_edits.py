@@ -7,7 +7,7 @@ import transformers as hf
 
 import attnlab
 from attnlab import LabError, Site, at_position
-from attnlab.decoding.beam import FREE
+from attnlab.decoding.hypotheses import FREE
 from attnlab.decoding.sampling import Sampling
 from attnlab.subjects.translator import Translator
 from support import cli, random_model

@@ -11,8 +11,8 @@ import transformers as hf
 
 import attnlab
 from addresses import shown
-from attnlab.analysis.ablation import token_probabilities
 from attnlab.analysis.maps import AttentionMaps
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.figures.architecture import blocks_of
 from attnlab.figures.export import MEDIA_TYPES, View, export
 from attnlab.subjects.hub import catalogue

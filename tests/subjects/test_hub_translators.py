@@ -7,7 +7,7 @@ import transformers as hf
 
 import attnlab
 from addresses import findings
-from attnlab.analysis.ablation import token_probabilities
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.figures.architecture import SITES, blocks_of
 from attnlab.subjects.hub.catalogue import T5
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces
@@ -74,7 +74,7 @@ def test_figure_1_has_the_models_own_parts_and_they_add_up(tiny_hub, family, par
         for each in blocks.values()
         if each.role not in ("embedding", "linear")
     )
-    assert inside + model.embeddings().numel() + own.embedding_norm * 2 * 2 * 16 == own.total
+    assert inside + model.embedding_table().numel() + own.embedding_norm * 2 * 2 * 16 == own.total
     feed_forward = trace[blocks["encoder-feed-forward"].site(1)]
     assert feed_forward.shape == (len(trace.source_ids), 24)
     after_attention = "input" if own.norm_first else "state"

@@ -81,7 +81,7 @@ def test_the_key_holds_more_than_the_sheet():
 
 
 def test_neighbours_are_the_nearest_by_cosine(en_de):
-    table, (dog,) = en_de.embeddings().numpy(), en_de.tokenizer.encode("dog")
+    table, (dog,) = en_de.embeddings(), en_de.tokenizer.encode("dog")
     cosines = table @ table[dog] / np.linalg.norm(table, axis=1) / np.linalg.norm(table[dog])
     assert [piece for piece, _ in words.neighbours(en_de, [dog], 3)[0]] == [
         en_de.token(each) for each in np.argsort(-cosines)[1:4]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attnlab
-from attnlab.analysis.ablation import token_probabilities
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.decoding.sampling import Sampling
 from attnlab.subjects.translator import Translator
 from attnlab.topics.decoding.cache_saving import CacheSaving
@@ -68,7 +68,7 @@ def test_a_shipped_ranking_is_of_its_model_and_beats_chance(name):
 def test_integrated_gradients_are_complete_and_equal_a_plain_sum(en_de):
     trace = en_de.trace(TEXT, record=attribution.SITES)
     found, site = attribution.Attribution.of(en_de, trace, 2, 3), attnlab.Site("encoder", None, None, "embedding")
-    real, start = torch.tensor(trace[site]), en_de.embeddings().mean(dim=0) * 192**0.5
+    real, start = torch.tensor(trace[site]), en_de.embedding_table().mean(dim=0) * 192**0.5
     path = (start + (torch.arange(100)[:, None, None] + 0.5) / 100 * (real - start)).requires_grad_()
     logits = en_de.forward(trace, en_de.edited({site: lambda _: path}).probe(), 100)
     logits[:, 2].log_softmax(-1)[:, trace.next_ids[2]].sum().backward()
@@ -90,7 +90,7 @@ def test_rollout_and_rank_correlation_by_hand():
 def test_the_lens_is_the_output_layer_on_each_layers_state(en_de):
     trace = en_de.trace(TEXT, record=lens.SITES, beam=1)
     found = lens.Lens.of(en_de, trace, slice(None))
-    first = trace[attnlab.Site("decoder", 0, None, "state")] @ en_de.embeddings().numpy().T
+    first = trace[attnlab.Site("decoder", 0, None, "state")] @ en_de.embedding_table().numpy().T
     assert (
         found.guesses[0] == [en_de.token(each) for each in first.argmax(axis=1)]
         and found.guesses[-1] == trace.next_tokens
@@ -133,7 +133,8 @@ def test_sampling_equals_the_warpers_of_transformers(seed, temperature, top_k, t
         hf.TopPLogitsWarper(top_p),
     ):
         scores = warper(None, scores)
-    torch.testing.assert_close(Sampling(temperature, top_k, top_p).probabilities(logits[0]), scores.softmax(-1)[0])
+    ours = Sampling(temperature, top_k, top_p).probabilities(logits[0].numpy())
+    np.testing.assert_allclose(ours, scores.softmax(-1)[0], atol=1e-7)
 
 
 def test_temperature_0_is_greedy_and_a_seed_repeats(en_de):

@@ -77,7 +77,7 @@ def test_a_neuron_off_equals_its_column_of_w_2_at_zero(shakespeare):
 
 def test_what_a_neuron_promotes_is_its_column_of_w_2_through_the_output_table(en_de):
     found = compute.promoted(en_de, en_de.trace("A dog runs."), compute.hidden_site("decoder", 2), 5, -2)
-    expected = en_de.embeddings() @ en_de.network.decoder[2].feed_forward.sublayer.w_2.weight[:, 5]
+    expected = en_de.embedding_table() @ en_de.network.decoder[2].feed_forward.sublayer.w_2.weight[:, 5]
     np.testing.assert_allclose(found, expected - expected.mean(), atol=1e-4)
 
 

@@ -16,8 +16,8 @@ from attnlab.course.lessons import parse_lesson
 from attnlab.subjects.translator import Translator
 from attnlab.topics import build
 from attnlab.topics.play.journey import Journey
-from attnlab.topics.play.learning import TrainingStep
 from attnlab.topics.play.tour import tour_html, tour_of
+from attnlab.topics.play.training_step import TrainingStep
 from attnlab.topics.play.view import Player
 from attnlab.views.blocks import Notice
 from support import VARIANTS, cli, named, random_model

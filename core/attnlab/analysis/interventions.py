@@ -2,42 +2,44 @@
 
 import dataclasses
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from attnlab.model.variants.patterns import pattern_of
-from attnlab.subjects.translator import Translator
-from attnlab.trace import ATTENTIONS, Site
+from attnlab.subjects.own import OwnModel
+from attnlab.trace import ATTENTIONS, Array, Site
 
 
-def _named(model: Translator, name: str) -> list[Site]:
+def _named(model: OwnModel, name: str) -> list[Site]:
     return [site for site in model.sites if site.name == name]
 
 
-def with_temperature(model: Translator, temperature: float) -> Translator:
+def with_temperature(model: OwnModel, temperature: float) -> OwnModel:
     """Every head divides q·k by `temperature`. The paper's is √d_k, and 1 takes the factor out."""
-    return model.edited(dict.fromkeys(_named(model, "scale"), lambda scale: torch.full_like(scale, 1 / temperature)))
+    return model.changed(dict.fromkeys(_named(model, "scale"), lambda scale: np.full_like(scale, 1 / temperature)))
 
 
-def without_positions(model: Translator, stacks: tuple[str, ...]) -> Translator:
-    return model.edited({Site(stack, None, None, "positions"): torch.zeros_like for stack in stacks})
+def without_positions(model: OwnModel, stacks: tuple[str, ...]) -> OwnModel:
+    return model.changed({Site(stack, None, None, "positions"): np.zeros_like for stack in stacks})
 
 
-def without_causal_mask(model: Translator) -> Translator:
+def without_causal_mask(model: OwnModel) -> OwnModel:
     """A window or a stride stays, and then reaches both ways."""
-    pattern = pattern_of(model.network.config)
+
+    def both_ways(mask: Array) -> Array:
+        """Under a cache the mask is not square, and its one query already sees every key."""
+        return mask | mask.swapaxes(-1, -2) if mask.shape[-2] == mask.shape[-1] else mask
+
     sites = [site for site in _named(model, "mask") if (site.stack, site.kind) == ATTENTIONS["decoder"]]
-    return model.edited(dict.fromkeys(sites, lambda mask: pattern(torch.ones_like(mask), mask.size(-2))))
+    return model.changed(dict.fromkeys(sites, both_ways))
 
 
-def without_residuals(model: Translator, stack: str, layer: int) -> Translator:
+def without_residuals(model: OwnModel, stack: str, layer: int) -> OwnModel:
     """In one layer, each sum is replaced by the sub-layer's output alone. For one thread at a time."""
-    outputs: list[Tensor] = []
+    outputs: list[Array] = []
 
-    def keep(output: Tensor) -> Tensor:
+    def keep(output: Array) -> Array:
         outputs.append(output)
         return output
 
     sums = [site for site in _named(model, "residual") if (site.stack, site.layer) == (stack, layer)]
     keeping = {dataclasses.replace(site, name="output"): keep for site in sums}
-    return model.edited(keeping | dict.fromkeys(sums, lambda _sum: outputs.pop()))
+    return model.changed(keeping | dict.fromkeys(sums, lambda _sum: outputs.pop()))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import torch
 
 from attnlab.analysis.tokens import piece_labels
+from attnlab.equations import largest, log_softmax, softmax
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Site, Trace
 
@@ -27,7 +27,7 @@ class Predictions:
         """An encoder alone predicts the very token that it reads."""
         site = LOGITS if trace.target_tokens else replace(LOGITS, stack="encoder")
         reads = piece_labels(trace.target_tokens or trace.source_tokens)[-len(trace.next_ids) :]
-        logs = torch.tensor(trace[site]).double().log_softmax(dim=-1).numpy()
+        logs = log_softmax(trace[site].astype(float))
         losses = -logs[np.arange(len(logs)), list(trace.next_ids)]
         return cls(reads, piece_labels(trace.next_tokens), np.exp(logs), losses)
 
@@ -38,4 +38,9 @@ class Predictions:
 
     def likeliest(self, model: Subject, position: int, count: int) -> list[tuple[str, float]]:
         row = self.probabilities[position]
-        return [(piece_labels([model.token(each)])[0], float(row[each])) for each in np.argsort(-row)[:count].tolist()]
+        return [(piece_labels([model.token(each)])[0], float(row[each])) for each in largest(row, count)]
+
+
+def token_probabilities(model: Subject, trace: Trace) -> Array:
+    """Of each of `trace.next_ids`, after the tokens of `trace` before it."""
+    return softmax(model.logits(trace)[0])[range(len(trace.next_ids)), trace.next_ids]

@@ -47,8 +47,8 @@ def experiment(
     chosen, changes = everything[name], parse_overrides(settings or [])
     seed = changes.pop("train.seed", seed)
 
-    from attnlab.devices import pick_device
-    from attnlab.experiments.records import Record, hardware, settings_of
+    from attnlab.devices import hardware, pick_device
+    from attnlab.experiments.records import Record, settings_of
     from attnlab.experiments.results import summary, verdict_sentence
     from attnlab.experiments.runner import run_race, run_study
 

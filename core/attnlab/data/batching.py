@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from torch import Tensor
 from attnlab.config import BOS, EOS, PAD, RunConfig
 from attnlab.data import corpus
 from attnlab.data.augment import augmenter_for
-from attnlab.data.encoded import EncodedPair, EncodedPairs
+from attnlab.data.encoded import EncodedPair, EncodedPairs, padded
 from attnlab.data.tokenizer import Tokenizer
 
 Position = tuple[int, int]  # a window of the corpus, counted through all epochs, and a batch within it
@@ -23,10 +23,7 @@ BLOCK_PAIRS = 100  # neighbours that are read from disk together
 
 
 def pad(rows: Sequence[Sequence[int]], device: torch.device) -> Int[Tensor, "batch position"]:
-    lengths = np.fromiter(map(len, rows), np.int64)
-    padded = np.full((len(rows), lengths.max()), PAD, np.int64)
-    padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return torch.from_numpy(padded).to(device)
+    return torch.from_numpy(padded(rows)).to(device)
 
 
 @dataclass(frozen=True)
@@ -79,10 +76,6 @@ def group_by_length(examples: Sequence[EncodedPair], budget: int) -> list[list[E
     return [[examples[index] for index in batch] for batch in batches]
 
 
-def longest_example(config: RunConfig) -> int:
-    return min(config.data.max_tokens, config.train.batch_tokens - 1, config.model.longest_text)
-
-
 class TrainingBatches:
     """Batches without end, from one window of the corpus at a time. A small corpus is a single window.
 
@@ -122,7 +115,7 @@ class TrainingBatches:
     def _varied(self, examples: EncodedPairs, rng: random.Random) -> Iterator[EncodedPair]:
         decode = self._tokenizer.decode
         pairs = [(decode(source), decode(target)) for source, target in map(examples.__getitem__, range(len(examples)))]
-        augmenter, limit = augmenter_for(pairs, self._tokenizer, self._config.data), longest_example(self._config)
+        augmenter, limit = augmenter_for(pairs, self._tokenizer, self._config.data), self._config.longest_example
         for index, pair in enumerate(pairs):
             varied = augmenter.encode(pair, rng)
             yield varied if max(map(len, varied)) <= limit else examples[index]

@@ -1,12 +1,15 @@
 """Token ids of many pairs in two flat arrays, which lie in memory or are mapped from disk."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from attnlab.config import PAD
 
 EncodedPair = tuple[list[int], list[int]]
 
@@ -41,3 +44,10 @@ class EncodedPairs:
         bounds = [self.bounds[2 * start : 2 * (start + size) + 1] for start in starts]
         ids = np.concatenate([self.ids[each[0] : each[-1]] for each in bounds])
         return type(self)(ids, np.concatenate([[0], *map(np.diff, bounds)]).cumsum())
+
+
+def padded(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+    lengths = np.fromiter(map(len, rows), np.int64)
+    ids = np.full((len(rows), lengths.max()), PAD, np.int64)
+    ids[np.arange(ids.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return ids

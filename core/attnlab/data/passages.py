@@ -1,28 +1,21 @@
 """Plain text as a corpus: passages with no source."""
 
-import re
 from collections.abc import Iterable
 
 from attnlab.config import RunConfig
-from attnlab.data.batching import longest_example
 from attnlab.data.corpus import Corpus
-from attnlab.data.text import clean
+from attnlab.data.text import LINE_END, clean
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
-LINE_END = "¶"  # a token like any other, since `clean` leaves no line breaks
 HELD_OUT_SHARE = 0.1
-
-
-def on_one_line(text: str) -> str:
-    return re.sub(r"\r\n?|\n", LINE_END, text)
 
 
 def passage_corpus(lines: Iterable[str], config: RunConfig) -> Corpus:
     """Passages of as many characters as an example may have tokens. The text's last tenth is held out."""
     if config.data.passages == "lines":
         return _line_corpus(lines, config.train.validation_pairs)
-    text, size = LINE_END.join(map(clean, lines)), max(1, longest_example(config) - (config.data.tokens == "bpe"))
+    text, size = LINE_END.join(map(clean, lines)), max(1, config.longest_example - (config.data.tokens == "bpe"))
     passages = [("", each) for at in range(0, len(text), size) if (each := clean(text[at : at + size]))]
     if len(passages) < 2:
         raise LabError(

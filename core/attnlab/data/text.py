@@ -100,3 +100,10 @@ def read_lines(path: Path, encoding: str = "utf-8-sig", longest: int = LONGEST_L
 def cannot_read(path: Path, error: Exception) -> LabError:
     cause = getattr(error, "strerror", None) or error
     return LabError(_("Cannot read {path}: {cause}.").format(path=path, cause=cause))
+
+
+LINE_END = "¶"  # a token like any other, since `clean` leaves no line breaks
+
+
+def on_one_line(text: str) -> str:
+    return re.sub(r"\r\n?|\n", LINE_END, text)

@@ -1,64 +1,22 @@
 """Section 6.1: batched beam search with a length penalty, on a key–value cache."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from attnlab.config import BOS, EOS, PAD
+from attnlab.config import PAD
+from attnlab.decoding.hypotheses import FREE, OURS, Forced, Hypothesis, Indices, Specials, Turn, length_penalty
 from attnlab.decoding.packed import Packed
 from attnlab.decoding.shared_steps import SharedSteps
-from attnlab.decoding.steps import Indices, PlainSteps, Steps
+from attnlab.decoding.steps import PlainSteps, Steps
 from attnlab.decoding.top import top
 from attnlab.model.network import Network, Tokens
 from attnlab.model.probe import NO_PROBE, Probe
 
 _WATCHED_TOKENS = 3  # more than the beam, to show what was passed over
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    tokens: list[int]  # without BOS and EOS
-    score: float  # log-probability over the length penalty
-
-
-@dataclass(frozen=True)
-class Specials:
-    start: int
-    end: int
-    unwritten: int  # the ids below this one are never written
-
-
-OURS = Specials(BOS, EOS, unwritten=EOS)  # PAD, UNK and BOS come before EOS
-
-
-@dataclass(frozen=True)
-class Forced:
-    """How every output must start."""
-
-    ids: Sequence[int] = ()
-    refuses_next: Callable[[int], bool] | None = None  # says which tokens may not come right after
-
-
-FREE = Forced()
-
-
-@dataclass(frozen=True, eq=False)
-class Turn:
-    """One step of the first sentence's search, for whoever watches."""
-
-    prefixes: Indices  # [hypothesis, position], from BOS on
-    tokens: Indices  # [hypothesis, candidate]
-    totals: NDArray[np.float32]  # [hypothesis, candidate] log-probabilities
-    kept: Indices  # places in the flattened candidates, best first
-
-
-def length_penalty(length: int | Indices, alpha: float) -> float | NDArray[np.floating]:
-    """From Wu et al. 2016. `length` counts the closing EOS."""
-    return ((5 + length) / 6) ** alpha
 
 
 @torch.inference_mode()

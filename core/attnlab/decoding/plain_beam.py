@@ -5,7 +5,7 @@ import math
 import torch
 
 from attnlab.config import BOS, EOS
-from attnlab.decoding.beam import length_penalty
+from attnlab.decoding.hypotheses import length_penalty
 from attnlab.model.network import Network
 
 

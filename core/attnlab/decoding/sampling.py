@@ -1,19 +1,14 @@
 """Drawing each token at random, in place of searching for the best."""
 
-import copy
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import torch
-from jaxtyping import Float
-from torch import Tensor
+import numpy as np
 
-from attnlab.config import BOS, EOS, MAX_GENERATED_TOKENS, plain_number
+from attnlab.config import MAX_GENERATED_TOKENS, plain_number
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.network import Network, Tokens
-from attnlab.model.probe import NO_PROBE, Probe
+from attnlab.trace import Array
 
 
 def _require(fits: bool, name: str, requirement: str, value: object) -> None:
@@ -46,43 +41,18 @@ class Sampling:
         for name, value in (("top_k", self.top_k), ("seed", self.seed)):
             _require(type(value) is int and 0 <= value < 2**63, name, _("a whole number of at least 0"), value)
 
-    def probabilities(self, logits: Float[Tensor, " vocabulary"]) -> Float[Tensor, " vocabulary"]:
+    def probabilities(self, logits: Array) -> Array:
         """Divide by the temperature, keep the top k, and of those the fewest that reach a share of p."""
-        ranked, order = logits.cpu().double().sort(descending=True, stable=True)
-        ranked[1 if self.temperature == 0 else self.top_k or len(ranked) :] = -math.inf
-        shares = ((ranked - ranked[0]) / (self.temperature or 1)).softmax(dim=0)
+        order = np.argsort(-logits, kind="stable")[: 1 if self.temperature == 0 else self.top_k or None]
+        shares = np.exp((logits[order].astype(float) - logits[order[0]]) / (self.temperature or 1))
         if self.top_p < 1:  # or rounding would cut off the tail
-            shares[shares.cumsum(dim=0) - shares >= self.top_p] = 0
-        return torch.zeros_like(shares).scatter(0, order, shares / shares.sum())
+            shares[shares.cumsum() - shares >= self.top_p * shares.sum()] = 0
+        probabilities = np.zeros(len(logits))
+        probabilities[order] = shares / shares.sum()
+        return probabilities
 
-    def generator(self) -> torch.Generator:
-        return torch.Generator().manual_seed(self.seed)
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
-    def draw(self, logits: Float[Tensor, " vocabulary"], generator: torch.Generator) -> int:
-        return int(torch.multinomial(self.probabilities(logits), 1, generator=generator))
-
-
-@torch.inference_mode()
-def continuation(
-    model: Network, source: Tokens, prompt: Sequence[int], tokens: int, sampling: Sampling, probe: Probe = NO_PROBE
-) -> list[int]:
-    """Up to `tokens` tokens after `prompt`, for one source. A translation may end sooner.
-
-    Plain text never ends. When it fills a Transformer's context, the model starts again on the later half.
-    """
-    tokens = token_count(tokens)
-    endless, context = model.config.task == "continue", model.config.max_positions - 2
-    text, generator, state, start, unread = list(prompt), sampling.generator(), None, 0, []
-    while len(text) < len(prompt) + tokens:
-        if endless and model.config.is_transformer and len(text) - start > context:
-            state, start = None, len(text) - context // 2
-            probe = copy.copy(probe)
-            probe.skipped = start
-        if state is None:
-            state, unread = model.encode(source, probe), [BOS, *text[start:]]
-        logits = model.logits(model.decode(source.new_tensor([unread]), state, probe)[:, -1:], probe)[0, 0]
-        logits[: EOS + (endless or not text)] = -math.inf  # PAD, UNK and BOS come before EOS
-        if (unread := [sampling.draw(logits, generator)]) == [EOS]:
-            break
-        text += unread
-    return text[len(prompt) :]
+    def draw(self, logits: Array, generator: np.random.Generator) -> int:
+        return int(generator.choice(len(logits), p=self.probabilities(logits)))

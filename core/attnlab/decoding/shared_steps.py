@@ -9,8 +9,8 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from attnlab.decoding.hypotheses import Indices
 from attnlab.decoding.packed import Packed
-from attnlab.decoding.steps import Indices
 from attnlab.model.masks import padding_mask
 from attnlab.model.network import Tokens
 

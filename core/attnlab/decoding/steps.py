@@ -2,16 +2,13 @@
 
 from typing import Protocol
 
-import numpy as np
 import torch
 from jaxtyping import Float
-from numpy.typing import NDArray
 from torch import Tensor
 
+from attnlab.decoding.hypotheses import Indices
 from attnlab.model.network import Network, Tokens
 from attnlab.model.probe import Probe
-
-Indices = NDArray[np.int64]
 
 
 class Steps(Protocol):

@@ -6,20 +6,14 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from attnlab.config import RunConfig
 from attnlab.devices import pick_device
+from attnlab.experiments.records import own_settings
 from attnlab.runs.run import SETTINGS_FILE, Run
 from attnlab.training.feasibility import refuse_impossible
 from attnlab.training.listeners import Listener
 from attnlab.training.session import train
-
-
-def own_settings(config: RunConfig) -> dict[str, Any]:
-    """Those that are not the paper's, so that a setting added later changes no record."""
-    papers = RunConfig().settings()
-    return {key: value for key, value in config.settings().items() if value != papers[key]}
 
 
 def arm_folder(config: RunConfig, within: Path) -> Path:

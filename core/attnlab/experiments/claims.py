@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from attnlab.experiments.measures import MILESTONE_BLEU
+from attnlab.experiments.records import MILESTONE_BLEU
 from attnlab.experiments.verdicts import Test
 from attnlab.i18n import _
 

@@ -21,16 +21,15 @@ from attnlab.data.encoded import EncodedPair
 from attnlab.data.metrics import bleu, exact_match
 from attnlab.data.tasks import recall
 from attnlab.data.trees import bracket_scores, right_branching
+from attnlab.experiments.records import MILESTONE_BLEU, Metrics
 from attnlab.experiments.studies import TRAINED_CHARACTERS, Study
 from attnlab.model.counting import parameter_count
 from attnlab.runs.model_folder import read_tokenizer
 from attnlab.runs.run import Run
 from attnlab.subjects.loading import load_model
-from attnlab.subjects.own import OwnModel
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.training.preparation import prepare
 
-Metrics = dict[str, float]
-MILESTONE_BLEU = 25
 LENGTHS = (6, 8, 12, 16, 20, 24, 28, 32)
 LONGEST_CONTEXT, BIN = 512, 32
 PAIRS, SHORT_WORDS = (2, 4, 8, 12, 16, 20, 24), 15
@@ -38,7 +37,7 @@ KEYS = (2, 4, 8, 16, 32, 64, 128)
 
 
 @torch.no_grad()
-def _losses(model: OwnModel, examples: list[EncodedPair]) -> Tensor:
+def _losses(model: TorchModel, examples: list[EncodedPair]) -> Tensor:
     """[example, position], in nats and without smoothing. Padding gives 0."""
     batch = Batch.of(examples, model.device)
     return functional.cross_entropy(
@@ -46,7 +45,7 @@ def _losses(model: OwnModel, examples: list[EncodedPair]) -> Tensor:
     )
 
 
-def _translation(run: Run, model: OwnModel) -> Metrics:
+def _translation(run: Run, model: TorchModel) -> Metrics:
     """BLEU with beam 4 on the test set, which chose nothing. The curve is greedy, on validation pairs."""
     prepared, progress = prepare(run.config, read_tokenizer(run.tokenizer_path)), Progress.of(run)
     standard = run.config.data.name == "multi30k-en-de" and not run.config.data.files
@@ -87,19 +86,19 @@ def _translation(run: Run, model: OwnModel) -> Metrics:
     return metrics
 
 
-def _validation(run: Run, _model: OwnModel) -> Metrics:
+def _validation(run: Run, _model: TorchModel) -> Metrics:
     row = Progress.of(run).validation[-1]
     return {name: row[name] for name in ("loss", "exact_match", "accuracy") if name in row}
 
 
-def _by_length(_run: Run, model: OwnModel) -> Metrics:
+def _by_length(_run: Run, model: TorchModel) -> Metrics:
     rng = random.Random("by length")
     texts = {length: [" ".join(rng.choices("0123456789", k=length)) for _ in range(200)] for length in LENGTHS}
     return {f"exact_match@{length}": exact_match(model.translate(each, beam=1), each) for length, each in texts.items()}
 
 
 @torch.no_grad()
-def _by_pairs(run: Run, model: OwnModel) -> Metrics:
+def _by_pairs(run: Run, model: TorchModel) -> Metrics:
     """The digit after the first query, on new lists. A later query may repeat an earlier one."""
     rng, metrics = random.Random("by pairs"), {"loss": _validation(run, model)["loss"]}
     for count in PAIRS:
@@ -116,7 +115,7 @@ def parsing_scores(outputs: Sequence[str], pairs: Sequence[Pair]) -> Metrics:
     return bracket_scores(outputs, [tree for _sentence, tree in pairs]) | {"short_f1": of_short["f1"]}
 
 
-def _parsing(_run: Run, model: OwnModel) -> Metrics:
+def _parsing(_run: Run, model: TorchModel) -> Metrics:
     pairs = load_test_set("treebank-test")
     sentences = [sentence for sentence, _tree in pairs]
     baseline = [right_branching(each, "S", "VP") for each in sentences]  # VP beat NP and S on validation
@@ -124,7 +123,7 @@ def _parsing(_run: Run, model: OwnModel) -> Metrics:
     return scores | {"right_branching_f1": parsing_scores(baseline, pairs)["f1"]}
 
 
-def _load(run: Run, model: OwnModel) -> Metrics:
+def _load(run: Run, model: TorchModel) -> Metrics:
     """`busiest` is the largest share of the work that one expert gets, as a mean over the layers."""
     if model.network.config.feed_forward != "experts":
         return _validation(run, model)
@@ -134,7 +133,7 @@ def _load(run: Run, model: OwnModel) -> Metrics:
     return _validation(run, model) | {"busiest": float(used.mean(axis=(0, 2)).max(axis=1).mean() / ACTIVE_EXPERTS)}
 
 
-def _held_out_passages(run: Run, model: OwnModel, length: int) -> list[list[int]]:
+def _held_out_passages(run: Run, model: TorchModel, length: int) -> list[list[int]]:
     corpus = load_corpus(
         run.config.changed({"data.max_tokens": length, "train.batch_tokens": length + 1, "model.positions": "none"})
     )
@@ -144,7 +143,7 @@ def _held_out_passages(run: Run, model: OwnModel, length: int) -> list[list[int]
     return [ids for ids in passages if len(ids) == length][:100]
 
 
-def _by_context(run: Run, model: OwnModel) -> Metrics:
+def _by_context(run: Run, model: TorchModel) -> Metrics:
     """`within` is the later half of the positions that training saw, and `beyond` is two to four times that length."""
     passages = _held_out_passages(run, model, LONGEST_CONTEXT)
     losses = torch.cat([_losses(model, [([], ids)])[:, :-1] for ids in passages]).mean(dim=0)
@@ -156,7 +155,7 @@ def _by_context(run: Run, model: OwnModel) -> Metrics:
     }
 
 
-def _spread(run: Run, model: OwnModel) -> Metrics:
+def _spread(run: Run, model: TorchModel) -> Metrics:
     """Over all heads, at the query that sees so many keys."""
     traces = (model.trace(model.tokenizer.decode(ids)) for ids in _held_out_passages(run, model, KEYS[-1]))
     rows = np.array([each.attention("decoder")[:, :, np.array(KEYS) - 1] for each in traces])
@@ -168,7 +167,7 @@ def _spread(run: Run, model: OwnModel) -> Metrics:
     }
 
 
-MEASURES: dict[str, Callable[[Run, OwnModel], Metrics]] = {
+MEASURES: dict[str, Callable[[Run, TorchModel], Metrics]] = {
     "translation": _translation,
     "validation": _validation,
     "by-length": _by_length,
@@ -186,7 +185,7 @@ def measure(study: Study, run: Run, device: str | None = "cpu") -> Metrics:
     config = run.config.changed({"model.vocab_size": len(read_tokenizer(run.tokenizer_path))}).model
     if run.status().state == "finished":
         model = load_model(run.folder, device)
-        assert isinstance(model, OwnModel)
+        assert isinstance(model, TorchModel)
         metrics |= MEASURES[study.measure](run, model)
     sizes = {
         "parameters": parameter_count(config),

@@ -1,31 +1,21 @@
 """A study's results as a small file, with the settings, seeds and hardware that gave them."""
 
-import platform
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import torch
-
-from attnlab.experiments.arms import own_settings
-from attnlab.experiments.measures import Metrics
+from attnlab.config import RunConfig
 from attnlab.experiments.races import Settings
 from attnlab.experiments.studies import Study
 from attnlab.storage import bundled, damaged, read_versioned, write_json
 
 FORMAT, VERSION = "attnlab-study", 1
 
+Metrics = dict[str, float]
+MILESTONE_BLEU = 25
+
 Results = Mapping[int, Mapping[str, Metrics]]  # by seed, then by arm
-
-
-def hardware(device: torch.device) -> str:
-    name = torch.cuda.get_device_name(device) if device.type == "cuda" else platform.processor() or platform.machine()
-    with suppress(OSError, StopIteration):  # Linux gives the name only here
-        lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines() if device.type == "cpu" else []
-        name = next(line for line in lines if line.startswith("model name")).partition(":")[2].strip()
-    return f"{name} ({device.type}, {torch.backends.cpu.get_cpu_capability()}), torch {torch.__version__}"
 
 
 def settings_of(study: Study, changes: Settings | None = None) -> dict[str, dict[str, Any]]:
@@ -67,3 +57,9 @@ def along(results: Results, arm: str, metric: str) -> dict[int, list[float]]:
     """The values of METRIC@X, by X."""
     names = dict.fromkeys(name for arms in results.values() for name in arms[arm] if name.startswith(f"{metric}@"))
     return {int(name.partition("@")[2]): over_seeds(results, arm, name) for name in names}
+
+
+def own_settings(config: RunConfig) -> dict[str, Any]:
+    """Those that are not the paper's, so that a setting added later changes no record."""
+    papers = RunConfig().settings()
+    return {key: value for key, value in config.settings().items() if value != papers[key]}

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from attnlab.config import RunConfig
 from attnlab.experiments.arms import trained_arm
-from attnlab.experiments.measures import Metrics, measure
+from attnlab.experiments.measures import measure
 from attnlab.experiments.races import RECIPE, Experiment, Settings
+from attnlab.experiments.records import Metrics
 from attnlab.experiments.results import ArmResult, Race
 from attnlab.experiments.studies import Study
 from attnlab.training.listeners import Listener

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from attnlab.analysis.tokens import differing, split_words
-from attnlab.data.passages import LINE_END
-from attnlab.data.text import WORD_START
+from attnlab.data.text import LINE_END, WORD_START
 from attnlab.figures.style import ACCENT
 
 CSS = f"""<style>

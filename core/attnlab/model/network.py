@@ -55,3 +55,8 @@ class Network(nn.Module):
             elif not isinstance(module, nn.LayerNorm | nn.RMSNorm):
                 for each in module.parameters(recurse=False):
                     nn.init.normal_(each, std=each.size(-1) ** -0.5, generator=generator)
+
+
+def size_of(*modules: object) -> int:
+    """Their parameters. A plain function has none."""
+    return sum(each.numel() for module in modules if isinstance(module, nn.Module) for each in module.parameters())

@@ -19,7 +19,7 @@ from attnlab.runs.run import SETTINGS_FILE, Run
 from attnlab.runs.word_file import read_words
 from attnlab.storage import bundled, require_path
 from attnlab.subjects.hub import downloading, files
-from attnlab.subjects.subject import Subject
+from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.subjects.translator import Translator
 from attnlab.subjects.writer import Writer
 
@@ -64,7 +64,7 @@ def _download(name: str) -> Path:
     return downloading.download(name, sizes)
 
 
-def load_model(model: str | PathLike[str], device: str | torch.device | None = None) -> Subject:
+def load_model(model: str | PathLike[str], device: str | torch.device | None = None) -> TorchSubject:
     chosen, folder = pick_device(device), model_folder(model)
     if files.is_hub_folder(folder):
         from attnlab.subjects.hub.opening import open_hub_model  # `transformers` takes seconds to import

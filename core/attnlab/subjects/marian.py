@@ -19,8 +19,8 @@ from attnlab.i18n import _
 from attnlab.model.network import Network
 from attnlab.storage import cannot_write, write_atomically
 from attnlab.subjects.hub import one_model_at_a_time
-from attnlab.subjects.own import OwnModel
 from attnlab.subjects.subject import Subject
+from attnlab.subjects.torch_model import TorchModel
 
 _NEVER = -1e4  # added to the logit of a token that may not be written
 _NAMES = {
@@ -68,8 +68,8 @@ beam search. This folder holds the same weights in float32.
 """
 
 
-def require_papers(model: Subject) -> OwnModel:
-    if not isinstance(model, OwnModel):
+def require_papers(model: Subject) -> TorchModel:
+    if not isinstance(model, TorchModel):
         raise LabError(_("{name} is from Hugging Face already.").format(name=model.name))
     config, parts = model.network.config, []
     for name in dict.fromkeys(["architecture"] * (config.architecture != "encoder-decoder") + config.departures()):

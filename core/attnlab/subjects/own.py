@@ -1,22 +1,18 @@
-"""One of our own networks with its vocabulary."""
+"""One of the lab's own models: its configuration and vocabulary, whichever library runs it."""
 
-import copy
-from typing import Self
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from functools import cached_property
 
-import torch
-from torch import Tensor
-
-from attnlab.config import BOS, EOS, MAX_TRANSLATE_TOKENS, UNK, ModelConfig
+from attnlab.config import MAX_TRANSLATE_TOKENS, UNK, ModelConfig
 from attnlab.data.text import WORD_START
-from attnlab.data.tokenizer import Tokenizer
+from attnlab.data.tokenizer import SPECIAL_TOKENS, Tokenizer
 from attnlab.data.word_counts import WordCounts
+from attnlab.decoding.sampling import Sampling
 from attnlab.i18n import _
-from attnlab.model.network import Logits, Network
-from attnlab.model.probe import Probe
 from attnlab.subjects.abilities import of_own_model
-from attnlab.subjects.parts import Parts, size_of
 from attnlab.subjects.subject import Subject, require_length, require_text
-from attnlab.trace import ATTENTIONS, Site, Trace
+from attnlab.trace import ATTENTIONS, Array, Site
 
 _JOINER = "\U0010fffd"
 
@@ -31,62 +27,34 @@ def _heads(config: ModelConfig) -> dict[str, tuple[int, int]]:
     }.get(config.architecture, {})
 
 
-def _parts(network: Network) -> Parts:
-    config, table, counts = network.config, network.embedding.weight.numel(), {}
-    stacks = tuple(stack for stack in ("encoder", "decoder") if hasattr(network, stack))
-    modules = {"self": "self_attention", "cross": "cross_attention", "feed_forward": "feed_forward"}
-    for stack in stacks:
-        for kind, name in modules.items():
-            if connected := getattr(network.get_submodule(f"{stack}.0"), name, None):
-                produced = "hidden" if kind == "feed_forward" else "weights"
-                counts[Site(stack, 0, kind, produced)] = size_of(connected.sublayer)
-                counts[Site(stack, 0, kind, "norm")] = size_of(connected.norm)
-        counts[Site(stack, None, None, "embedding")] = table
-        counts[Site(stack, None, None, "positions")] = size_of(network.encoding)
-        counts[Site(stack, None, None, "norm")] = size_of(network.get_submodule(f"{stack}_norm"))
-    return Parts(
-        stacks=stacks,
-        positions=config.positions,
-        norm_first=config.connection == "pre-norm",
-        norm=config.norm,
-        closing_norm=config.connection == "pre-norm",
-        scores_scaled=config.scoring != "dot",
-        activation={"swiglu": "silu", "geglu": "gelu", "gelu": "gelu"}.get(config.feed_forward, "relu"),
-        gated=config.feed_forward in ("swiglu", "geglu"),
-        parameters={**counts, Site("decoder", None, None, "logits"): table},
-        total=size_of(network),
-    )
-
-
 class OwnModel(Subject):
-    def __init__(self, name: str, network: Network, tokenizer: Tokenizer, words: WordCounts | None = None) -> None:
-        super().__init__(name, of_own_model(network.config), _heads(network.config))
-        self.network: Network = network
+    def __init__(self, name: str, config: ModelConfig, tokenizer: Tokenizer, words: WordCounts | None) -> None:
+        super().__init__(name, of_own_model(config), _heads(config))
+        self.config = config
         self.tokenizer = tokenizer
         self.words = words
-        self.longest = network.config.longest_text + 1
-        self.parts = _parts(network) if network.config.is_transformer else None
+        self.longest = config.longest_text + 1
 
-    def private_copy(self) -> Self:
-        other = copy.copy(self)
-        other.network = copy.deepcopy(self.network)
-        return other
+    @abstractmethod
+    def batch(self, sources: Array, targets: Array, record: Collection[Site]) -> dict[Site, Array]:
+        """The sites of one pass over padded ids, each with its batch axis."""
 
-    @property
-    def device(self) -> torch.device:
-        return self.network.embedding.weight.device
+    @abstractmethod
+    def continued(
+        self, prompt: Sequence[int], tokens: int, sampling: Sampling, source: Sequence[int] = ()
+    ) -> list[int]:
+        """Up to `tokens` ids that are sampled after `prompt`. A translation of `source` may end sooner."""
+
+    @abstractmethod
+    def timed_steps(self, source: Sequence[int], target: Sequence[int]) -> tuple[Array, float]:
+        """The seconds as [with the key–value cache or without, step], and the largest gap between their logits."""
+
+    @cached_property
+    def writes_characters(self) -> bool:
+        return all(len(piece) == 1 for piece in self.tokenizer.pieces[SPECIAL_TOKENS:])
 
     def token(self, index: int) -> str:
         return self.tokenizer.pieces[index]
-
-    def embeddings(self) -> Tensor:
-        return self.network.embedding.weight
-
-    def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
-        # A trace that was read from a file has only its labels.
-        source = trace.source_ids or self.tokenizer.ids_of(trace.source_tokens) or [EOS]
-        target = trace.target_ids or self.tokenizer.ids_of(trace.target_tokens) or [BOS]
-        return self.network(*(torch.tensor([ids] * copies, device=self.device) for ids in (source, target)), probe)
 
     def word_ids(self, word: str, spaced: bool, limit: int) -> list[int]:
         if not word and spaced:
@@ -103,5 +71,5 @@ class OwnModel(Subject):
     def encode(self, text: str, what: str, limit: int = MAX_TRANSLATE_TOKENS) -> list[int]:
         require_text(text, what)
         ids = self.tokenizer.encode(text)
-        require_length(len(ids), what, min(limit, self.network.config.longest_text))
+        require_length(len(ids), what, min(limit, self.config.longest_text))
         return ids

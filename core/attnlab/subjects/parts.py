@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from torch import nn
-
 from attnlab.trace import Site
 
 
@@ -28,8 +26,3 @@ class Parts:
     @property
     def adds_positions(self) -> bool:
         return self.positions in ("sinusoidal", "learned")
-
-
-def size_of(*modules: object) -> int:
-    """Their parameters. A plain function has none."""
-    return sum(each.numel() for module in modules if isinstance(module, nn.Module) for each in module.parameters())

@@ -4,16 +4,17 @@ import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
-from torch import Tensor
+import numpy as np
 
 from attnlab.config import MAX_TRANSLATE_TOKENS
 from attnlab.data.encoded import EncodedPair
 from attnlab.data.literals import change_note
 from attnlab.data.text import UNKNOWN_MARK
-from attnlab.decoding.beam import Forced, Hypothesis, Specials, Turn
+from attnlab.decoding.hypotheses import Forced, Hypothesis, Specials, Turn
+from attnlab.equations import log_softmax
 from attnlab.i18n import _
 from attnlab.subjects.subject import Subject, require_text
-from attnlab.trace import Trace
+from attnlab.trace import Array, Trace
 
 
 class Searcher(Subject):
@@ -59,14 +60,18 @@ class Searcher(Subject):
             notes.append(changed)
         return notes
 
-    def _concluded(self, trace: Trace, logits: Tensor) -> Trace:
+    def _concluded(self, trace: Trace, logits: Array) -> Trace:
         trace = super()._concluded(trace, logits)
         if not trace.next_ids:  # one that was read from a file
             return trace
-        chosen = logits.log_softmax(dim=1)[range(len(trace.next_ids)), trace.next_ids]
-        return dataclasses.replace(trace, confidence=float(chosen.mean().exp()))
+        chosen = log_softmax(logits)[range(len(trace.next_ids)), trace.next_ids]
+        return dataclasses.replace(trace, confidence=float(np.exp(chosen.mean())))
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
         require_text(prefix, _("The prefix"))
         self.read(text, "a", 1, max_tokens)  # which checks the text
         return self.reading(text, self.word_ids(prefix.strip(), True, max_tokens) if prefix.strip() else [])
+
+
+def unsure_note() -> str:
+    return _("The model is unsure of this translation.")

@@ -1,34 +1,28 @@
-"""Anything that can be traced: one of our models, or one from Hugging Face."""
+"""Anything that can be traced. Text goes in, and NumPy arrays and plain data come out."""
 
-import copy
 import dataclasses
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import torch
-from torch import Tensor
-
 from attnlab.config import MAX_BEAM, MAX_TRANSLATE_TOKENS, plain_number
 from attnlab.data.media import MediaFile
 from attnlab.data.text import clean
-from attnlab.devices import alone_on
+from attnlab.equations import largest, softmax
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.edits import AtPosition, Edit, Edits, guarded
-from attnlab.model.network import Logits
-from attnlab.model.probe import Probe
 from attnlab.storage import require_path
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.parts import Parts
-from attnlab.trace import SITE_NAMES, Site, Trace, missing_site
+from attnlab.trace import Array, Site, Trace
 
 PAPER_BEAM = 4
+Edits = Mapping[Site, Any]  # a caller's own functions, on the model's own kind of tensor
+Changes = Mapping[Site, Callable[[Array], Array]]  # each gets an array with a batch axis, and returns a new one
 HeadAddress = tuple[str, int, int]  # kind of attention, layer, head
 
 
@@ -36,7 +30,6 @@ class Subject(ABC):
     """It keeps nothing between calls, so any number of threads may share one."""
 
     reads = "text"  # or patches, or frames
-    network: Any
     longest: int  # tokens in one pass
     parts: Parts | None = None
 
@@ -44,30 +37,50 @@ class Subject(ABC):
         self.name = name
         self.abilities = abilities
         self.heads = dict(heads)  # for each kind of attention: its layers, and the heads in each
-        self._edits: dict[Site, tuple[Edit, ...]] = {}
-        self._sites: set[Site] = set()  # found on first use, and shared with edited copies
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
 
     @property
     @abstractmethod
-    def device(self) -> torch.device: ...
+    def sites(self) -> Collection[Site]:
+        """Every site that a pass goes through."""
+
+    @property
+    @abstractmethod
+    def vocabulary_size(self) -> int: ...
 
     @abstractmethod
-    def private_copy(self) -> Self:
-        """With weights of its own, to be changed."""
+    def embeddings(self) -> Array:
+        """[vocabulary, width]"""
+
+    @abstractmethod
+    def logits(self, trace: Trace, copies: int = 1) -> Array:
+        """[copy, position, vocabulary], from a batch of copies of `trace`. Position i scores `next_ids[i]`."""
+
+    @abstractmethod
+    def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
+        """This model's attention on the tokens of `trace`, and the sites that `record` names."""
+
+    @abstractmethod
+    def changed(self, changes: Changes) -> Self:
+        """A subject on the same weights that also applies `changes` in every pass."""
+
+    @abstractmethod
+    def with_edits(self, edits: Edits | None) -> Self:
+        """Like `changed`, for a caller's own functions, whose results are checked."""
+
+    @abstractmethod
+    def ablated(self, heads: Iterable[HeadAddress]) -> Self:
+        """These heads still attend, but their output is zero."""
+
+    @abstractmethod
+    def _require_positions(self, source: int, target: int) -> None:
+        """Raises if an edit names a position past the end of the text."""
+
+    def _device_lock(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     @abstractmethod
     def read(self, text: str, target: str | None, beam: int, max_tokens: int) -> Trace:
         """The tokens of a pass, with no arrays yet."""
-
-    @abstractmethod
-    def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
-        """A pass over a batch of `copies` of the tokens of `trace`. Position i of the result scores `next_ids[i]`.
-
-        With `last`, it may leave out all but the last position.
-        """
 
     @abstractmethod
     def word_ids(self, word: str, spaced: bool, limit: int) -> list[int]:
@@ -78,19 +91,15 @@ class Subject(ABC):
         """A piece of the vocabulary, with ▁ for a space before it."""
 
     @abstractmethod
-    def embeddings(self) -> Tensor:
-        """[vocabulary, width]"""
-
-    @abstractmethod
     def unseen(self, text: str) -> list[str]:
         """What the vocabulary lacks of `text`, each once."""
 
     def unseen_note(self, text: str) -> str | None:
         if not (unseen := self.unseen(text)):
             return None
-        listed = " ".join(each.replace(" ", "␣") for each in unseen[:20]) + " …" * (len(unseen) > 20)
+        named = " ".join(each.replace(" ", "␣") for each in unseen[:20]) + " …" * (len(unseen) > 20)
         return _("The model never saw these characters, and reads them as an unknown token: {characters}").format(
-            characters=listed
+            characters=named
         )
 
     def doubt(self, text: str) -> str | None:
@@ -128,7 +137,7 @@ class Subject(ABC):
         """One translation for each text. An empty text gives an empty translation."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise LabError(_("translate takes a list of texts. Write translate([text])."))
-        with alone_on(self.device):
+        with self._device_lock():
             model, texts = self.ablated(ablate).with_edits(edits), list(texts)
             translations = list(model.stream(texts, beam))
             if edits and (read := [len(self.prompted(text).source_tokens) for text in filter(clean, texts)]):
@@ -191,7 +200,6 @@ class Subject(ABC):
             next_ids=(*trace.next_ids[:-1], *ids, -1),
         )
 
-    @torch.no_grad()
     def next_tokens(
         self, text: str, top: int = 10, *, prefix: str = "", edits: Edits | None = None
     ) -> list[tuple[str, float]]:
@@ -199,12 +207,8 @@ class Subject(ABC):
         if type(top := plain_number(top)) is not int or top < 1:
             raise LabError(_("top must be a whole number of at least 1, not {value!r}.").format(value=top))
         model, trace = self.with_edits(edits), self.prompted(text, prefix)
-        with alone_on(self.device):
-            chances = model.forward(model._reached(trace), model.probe())[0, -1].softmax(dim=0)[
-                : len(self.embeddings())
-            ]
-        best = chances.topk(min(top, len(chances)))
-        return list(zip(map(self.token, best.indices.tolist()), best.values.tolist(), strict=True))
+        chances = softmax(model.logits(model._reached(trace))[0, -1])[: self.vocabulary_size]
+        return [(self.token(each), float(chances[each])) for each in largest(chances, top)]
 
     def trace(
         self,
@@ -236,24 +240,12 @@ class Subject(ABC):
         require_text("" if target is None else target, _("The target"))
         if type(max_tokens := plain_number(max_tokens)) not in (int, float):
             raise LabError(_("max_tokens must be a number, not {value!r}.").format(value=max_tokens))
-        with alone_on(self.device):
+        with self._device_lock():
             model = self.ablated(ablate).with_edits(edits)
             trace = model.retrace(model._reached(model.read(text, target, beam_width(beam), max_tokens)), record)
         return trace if clean(target or "") else self.with_output_notes(trace)
 
-    @torch.no_grad()
-    def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
-        """This model's attention on the very tokens of `trace`."""
-        probe = self.probe([*self._always_recorded(), *_listed(record)])
-        logits = self.forward(trace, probe)[0]
-        # Every site but the scale has a batch axis, here of one.
-        arrays = {site: (each[0] if each.dim() else each).cpu().numpy() for site, each in probe.recorded.items()}
-        return dataclasses.replace(self._concluded(trace, logits), arrays=arrays)
-
-    def _always_recorded(self) -> list[str | Site]:
-        return ["weights"]
-
-    def _concluded(self, trace: Trace, logits: Tensor) -> Trace:
+    def _concluded(self, trace: Trace, logits: Array) -> Trace:
         """With what only the pass can tell."""
         ids, tokens = list(trace.next_ids), list(trace.next_tokens)
         for position, known in enumerate(trace.next_ids):
@@ -270,74 +262,9 @@ class Subject(ABC):
         }
         return LabError(messages[self.reads].format(name=self.name))
 
-    def _any_pass(self) -> Trace:
-        return self.read("a", "a", 1, MAX_TRANSLATE_TOKENS)
-
-    def probe(self, record: Collection[str | Site] = ()) -> Probe:
-        probe = Probe(record, self._edits)
-        usual = self._always_recorded()
-        self._require_sites(each for each in record if isinstance(each, Site) and each not in usual)
-        return probe
-
-    @property
-    def sites(self) -> Collection[Site]:
-        """Every site that a pass goes through."""
-        if not self._sites:
-            with torch.no_grad():
-                (probe := Probe(SITE_NAMES)).recorded = _OnlyKeys()
-                self.forward(self._any_pass(), probe)
-            self._sites.update(probe.recorded)
-        return self._sites
-
-    def _require_sites(self, sites: Iterable[object]) -> None:
-        """An edit that is never reached would read as "this part does not matter"."""
-        for site in sites:
-            if not isinstance(site, Site):
-                raise LabError(_("An edit needs a Site as its key, not {key!r}.").format(key=site))
-            if site not in self.sites:
-                raise missing_site(self.name, site, self.sites)
-
-    def edited(self, edits: Edits) -> Self:
-        """A subject on the same weights that also applies `edits` in every pass."""
-        self._require_sites(edits)
-        other = copy.copy(self)
-        other._edits = dict(self._edits)
-        for site, edit in edits.items():
-            other._edits[site] = (*self._edits.get(site, ()), *(edit if isinstance(edit, tuple) else [edit]))
-        return other
-
-    def with_edits(self, edits: Edits | None) -> Self:
-        """`edited`, for a caller's own functions, which are checked."""
-        if not isinstance(edits := {} if edits is None else edits, Mapping):
-            raise LabError(_("edits must be a dictionary from a Site to a function."))
-        self._require_sites(edits)
-        listed = {site: each if isinstance(each, tuple | list) else [each] for site, each in edits.items()}
-        if Ability.LAYERS not in self.abilities and any(
-            isinstance(edit, AtPosition) for each in listed.values() for edit in each
-        ):
-            raise LabError(_("at_position needs a Transformer, and {name} is not one.").format(name=self.name))
-        return self.edited({site: tuple(guarded(site, edit) for edit in each) for site, each in listed.items()})
-
     def _reached(self, trace: Trace) -> Trace:
         self._require_positions(len(trace.source_tokens), len(trace.target_tokens))
         return trace
-
-    def _require_positions(self, source: int, target: int) -> None:
-        """An edit past the end of the text would read as "this position does not matter"."""
-        for site, edits in self._edits.items():
-            of_source = site.stack == "encoder" or (site.kind == "cross" and site.name in ("k", "v"))
-            count = source if of_source else target
-            if beyond := [each.position for each in edits if isinstance(each, AtPosition) and each.position >= count]:
-                message = _("The edit of {site} is at position {position}, and this text has positions 0 to {last}.")
-                raise LabError(message.format(site=site, position=beyond[0], last=count - 1))
-
-    def ablated(self, heads: Iterable[HeadAddress]) -> Self:
-        """These heads still attend, but their output is zero."""
-        silenced = defaultdict(list)
-        for address in _listed(heads):
-            kind, layer, head = self._checked(address)
-            silenced[Site.of_attention(kind, layer, "head_output")].append(head)
-        return self.edited({site: partial(_silenced, each) for site, each in silenced.items()})
 
     def all_heads(self) -> list[HeadAddress]:
         return [
@@ -361,18 +288,9 @@ class Subject(ABC):
         )
 
 
-class _OnlyKeys(dict[Site, Any]):
-    def __setitem__(self, site: Site, _tensor: object) -> None:
-        super().__setitem__(site, None)
-
-
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     """A lone value counts as a list of one, and is then checked like any other."""
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def _silenced(heads: list[int], output: Tensor) -> Tensor:
-    return output.index_fill(1, torch.tensor(heads, device=output.device), 0)
 
 
 def require_text(text: object, what: str) -> None:

@@ -13,14 +13,15 @@ from attnlab.data.encoded import EncodedPair
 from attnlab.data.text import clean
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.word_counts import WordCounts
-from attnlab.decoding.beam import OURS, Forced, Hypothesis, Turn, beam_search
+from attnlab.decoding.beam import beam_search
+from attnlab.decoding.hypotheses import OURS, Forced, Hypothesis, Turn
 from attnlab.decoding.packed import Packed, packed_if_possible
 from attnlab.devices import naming_exhaustion
 from attnlab.i18n import _
 from attnlab.model.network import Network
-from attnlab.subjects.own import OwnModel
-from attnlab.subjects.searcher import Searcher
+from attnlab.subjects.searcher import Searcher, unsure_note
 from attnlab.subjects.subject import PAPER_BEAM, beam_width, empty_text
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Trace
 
 BATCH_TOKENS = 6000  # source tokens × beam in one search
@@ -35,11 +36,7 @@ def adjusted_confidence(trace: Trace) -> float:
     return (1.0 if trace.confidence is None else trace.confidence) * len(trace.next_ids) ** LENGTH_EXPONENT
 
 
-def unsure_note() -> str:
-    return _("The model is unsure of this translation.")
-
-
-class Translator(OwnModel, Searcher):
+class Translator(TorchModel, Searcher):
     specials = OURS
 
     def __init__(self, name: str, network: Network, tokenizer: Tokenizer, words: WordCounts | None = None) -> None:
@@ -74,7 +71,7 @@ class Translator(OwnModel, Searcher):
 
     def example(self, source: str, target: str) -> EncodedPair | None:
         ids = self.tokenizer.encode(source), self.tokenizer.encode(target)
-        return ids if all(0 < len(side) <= self.network.config.longest_text for side in ids) else None
+        return ids if all(0 < len(side) <= self.config.longest_text for side in ids) else None
 
     @torch.no_grad()
     def loss(self, examples: Sequence[EncodedPair]) -> float:
@@ -126,7 +123,7 @@ class Translator(OwnModel, Searcher):
         labels = self.tokenizer.labels(target) if target else list(map(self.token, target_ids))
         target = target or self.tokenizer.decode(target_ids)
         source_labels, notes = self.tokenizer.labels(text), (self.unseen_note(text + target), self.doubt(text))
-        one_stack = self.network.config.has_one_stack
+        one_stack = self.config.has_one_stack
         return Trace(
             model=self.name,
             source=clean(text),
@@ -134,7 +131,7 @@ class Translator(OwnModel, Searcher):
             source_tokens=[] if one_stack else [*source_labels, self.token(EOS)],
             target_tokens=[*source_labels * one_stack, self.token(BOS), *labels],
             next_tokens=[*labels, self.token(EOS)],
-            layers=self.network.config.layers,
+            layers=self.config.layers,
             arrays={},
             notes=tuple(filter(None, notes)),
             source_ids=(*self.tokenizer.encode(text), EOS),

@@ -1,30 +1,20 @@
 """One of our decoder-only models that was trained on plain text, and continues it."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
-import torch
-
-from attnlab.config import BOS, EOS, MAX_TRANSLATE_TOKENS
-from attnlab.data.passages import LINE_END, on_one_line
-from attnlab.data.text import WORD_START, clean
-from attnlab.data.tokenizer import SPECIAL_TOKENS
-from attnlab.decoding.sampling import Sampling, continuation, token_count
-from attnlab.devices import alone_on
+from attnlab.config import BOS, MAX_TRANSLATE_TOKENS
+from attnlab.data.text import LINE_END, WORD_START, clean, on_one_line
+from attnlab.decoding.sampling import Sampling
 from attnlab.i18n import _
 from attnlab.model.edits import Edits
-from attnlab.subjects.own import OwnModel
 from attnlab.subjects.subject import empty_text, require_text
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Trace
 
 SHOWN_CHARACTERS, SHOWN_PIECES = 48, 12
 
 
-class Writer(OwnModel):
-    @cached_property
-    def writes_characters(self) -> bool:
-        return all(len(piece) == 1 for piece in self.tokenizer.pieces[SPECIAL_TOKENS:])
-
+class Writer(TorchModel):
     def _on_one_line(self, text: str) -> str:
         """A model that never saw a line end reads it as a space."""
         return text if self.unseen(LINE_END) else on_one_line(text)
@@ -46,12 +36,6 @@ class Writer(OwnModel):
             self.with_edits(edits).continued(prompt, tokens, Sampling(temperature, top_k, top_p, seed))
         )
         return text + (written.lstrip(" ") if text.endswith(" ") else written).replace(LINE_END, "\n")
-
-    def continued(self, prompt: Sequence[int], tokens: int, sampling: Sampling) -> list[int]:
-        self._require_positions(0, 1 + len(prompt) + token_count(tokens))
-        with alone_on(self.device):
-            no_source = torch.tensor([[EOS]], device=self.device)
-            return continuation(self.network, no_source, prompt, tokens, sampling, self.probe())
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
         """Cleaning drops a space at the end, but to a model of characters it matters. A word piece brings its own."""
@@ -79,7 +63,7 @@ class Writer(OwnModel):
             source_tokens=[],
             target_tokens=[self.token(BOS), *labels],
             next_tokens=[*labels, ""],
-            layers=self.network.config.layers,
+            layers=self.config.layers,
             arrays={},
             notes=(note,) if note else (),
             target_ids=(BOS, *ids),

@@ -6,21 +6,20 @@ from itertools import islice
 from typing import Any, Self
 
 from attnlab.config import RunConfig
-from attnlab.data.batching import longest_example
 from attnlab.data.corpus import Pair, Survey
 from attnlab.data.reading.reader import PairReader
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.recipes import load_recipe
 from attnlab.recipes.proposal import SIZED, proposal, tuning_proposal
-from attnlab.subjects.own import OwnModel
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.training.preparation import all_too_long, vocabulary_for
 from attnlab.training.starting import corpus_notes, open_start, settings_of, start_name
 
 FIRST_PAIRS, CUT_PAIRS, MEASURED_PAIRS = 5, 3, 20_000
 
 
-def _proposed(config: RunConfig, survey: Survey, start: OwnModel | None) -> RunConfig:
+def _proposed(config: RunConfig, survey: Survey, start: TorchModel | None) -> RunConfig:
     if start and start.network.config.task == "continue":
         raise LabError(
             _(
@@ -70,11 +69,11 @@ class Preview:
         tokenizer = vocabulary_for(config, corpus, start)
         measured = corpus.train[:: 1 + len(corpus.train) // MEASURED_PAIRS]
         lengths = [(len(tokenizer.encode(source)), len(tokenizer.encode(target))) for source, target in measured]
-        if too_long := sum(max(each) > longest_example(config) for each in lengths):
+        if too_long := sum(max(each) > config.longest_example for each in lengths):
             if too_long == len(lengths):
-                raise all_too_long(longest_example(config))
+                raise all_too_long(config.longest_example)
             note = _("About {share:.1%} of the pairs are longer than {limit} pieces, and will be dropped.")
-            notes.append(note.format(share=max(0.001, too_long / len(lengths)), limit=longest_example(config)))
+            notes.append(note.format(share=max(0.001, too_long / len(lengths)), limit=config.longest_example))
         return cls(
             config=config.changed({"model.vocab_size": len(tokenizer)}),
             names=reader.names,

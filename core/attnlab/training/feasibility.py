@@ -14,11 +14,11 @@ from attnlab.config import ModelConfig, RunConfig
 from attnlab.data.corpus import PAIRS_IN_MEMORY
 from attnlab.data.datasets import DATASETS
 from attnlab.data.text import WORKBOOKS
-from attnlab.devices import alone_on
+from attnlab.devices import alone_on, free_bytes
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.counting import parameter_count
-from attnlab.resources import bytes_in, free_bytes, free_disk_bytes, free_host_bytes
+from attnlab.resources import bytes_in, free_disk_bytes, free_host_bytes
 from attnlab.runs.registry import runs_folder
 from attnlab.runs.run import CHECKPOINTS
 from attnlab.training.distributed.group import process_group

@@ -11,7 +11,7 @@ from typing import Any
 
 from attnlab import __version__
 from attnlab.config import RunConfig
-from attnlab.data.batching import TrainingBatches, longest_example
+from attnlab.data.batching import TrainingBatches
 from attnlab.data.capitals import with_capitals
 from attnlab.data.corpus import Corpus, Pair
 from attnlab.data.datasets import DATASETS, load_corpus
@@ -22,7 +22,7 @@ from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.word_counts import WordCounts
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.subjects.own import OwnModel
+from attnlab.subjects.torch_model import TorchModel
 from attnlab.training.starting import corpus_notes, open_start, refuse_contradictions
 
 
@@ -67,7 +67,7 @@ def prepare(
     return _material(config, facts, cache.examples)
 
 
-def vocabulary_for(config: RunConfig, corpus: Corpus, inherited: OwnModel | None) -> Tokenizer:
+def vocabulary_for(config: RunConfig, corpus: Corpus, inherited: TorchModel | None) -> Tokenizer:
     if inherited:
         tokenizer = inherited.tokenizer
         if config.train.new_characters:
@@ -93,7 +93,7 @@ def _as_text(tokenizer: Tokenizer) -> str:
 def _cache_key(config: RunConfig, tokenizer: Tokenizer | None) -> str:
     """From the files' bytes and every setting that shapes the tokens."""
     data = dataclasses.replace(config.data, files=(), augment=False, augment_version=1, group_by_length=True)
-    settings = __version__, data, config.model.vocab_size, longest_example(config), config.train.validation_pairs
+    settings = __version__, data, config.model.vocab_size, config.longest_example, config.train.validation_pairs
     digest = hashlib.sha256((repr(settings) + "passages" * (config.model.task == "continue")).encode())
     if config.train.start and tokenizer:  # this vocabulary does not follow from the corpus
         digest.update(tokenizer.serialised + bytes(config.train.new_characters))
@@ -112,7 +112,7 @@ class _Encoding:
     def __init__(self, config: RunConfig, corpus: Corpus, tokenizer: Tokenizer) -> None:
         self._corpus = corpus
         self._tokenizer = tokenizer
-        self._limit = longest_example(config)
+        self._limit = config.longest_example
         self._digest = hashlib.sha256()
         self._kept = self._dropped = 0
 
@@ -144,7 +144,7 @@ def _material(config: RunConfig, facts: dict[str, Any], examples: Callable[[], E
     tokenizer, notes, limit = (
         Tokenizer(base64.b64decode(facts["tokenizer"])),
         [*facts["notes"]],
-        longest_example(config),
+        config.longest_example,
     )
     if len(tokenizer) != config.model.vocab_size and not config.data.capitals:
         notes.append(

@@ -16,6 +16,7 @@ from attnlab.i18n import _
 from attnlab.subjects.hub import files
 from attnlab.subjects.loading import bundled_names, load_model, model_folder
 from attnlab.subjects.own import OwnModel
+from attnlab.subjects.torch_model import TorchModel
 
 MOST_UNSEEN = 0.02  # of one side's characters
 CHECKED_PAIRS = 5000
@@ -30,14 +31,14 @@ def start_name(start: str) -> str:
     return start if start in bundled_names() else str(Path(folder).resolve())
 
 
-def open_start(start: str) -> OwnModel:
+def open_start(start: str) -> TorchModel:
     model = load_model(start_name(start), "cpu")
-    assert isinstance(model, OwnModel)
+    assert isinstance(model, TorchModel)
     return model
 
 
 def settings_of(start: OwnModel) -> dict[str, Any]:
-    return {f"model.{name}": value for name, value in dataclasses.asdict(start.network.config).items()}
+    return {f"model.{name}": value for name, value in dataclasses.asdict(start.config).items()}
 
 
 def refuse_contradictions(config: RunConfig, start: OwnModel) -> None:
@@ -56,7 +57,7 @@ def refuse_contradictions(config: RunConfig, start: OwnModel) -> None:
         )
 
 
-def corpus_notes(start: OwnModel, pairs: Sequence[Pair]) -> list[str]:
+def corpus_notes(start: TorchModel, pairs: Sequence[Pair]) -> list[str]:
     """Raises if its vocabulary cannot spell the corpus."""
     pairs, notes = pairs[:: 1 + len(pairs) // CHECKED_PAIRS], []
     for side in zip(*pairs, strict=True):
@@ -79,9 +80,9 @@ def corpus_notes(start: OwnModel, pairs: Sequence[Pair]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def starting_weights(start: OwnModel, tokenizer: Tokenizer) -> dict[str, Tensor]:
+def starting_weights(start: TorchModel, tokenizer: Tokenizer) -> dict[str, Tensor]:
     weights = start.network.state_dict()
-    return weights | {"embedding.weight": carried_over(start.embeddings(), start.tokenizer, tokenizer)}
+    return weights | {"embedding.weight": carried_over(start.embedding_table(), start.tokenizer, tokenizer)}
 
 
 def carried_over(embeddings: Tensor, old: Tokenizer, new: Tokenizer) -> Tensor:

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 
 from attnlab import devices
+from attnlab.devices import free_bytes
 from attnlab.errors import LabError, first_line
 from attnlab.i18n import _
 from attnlab.recipes import load_recipe
-from attnlab.resources import free_bytes
 from attnlab.subjects.loading import load_model
 from attnlab.training.learner import Learner
 from attnlab.upkeep.report import Report, size_text

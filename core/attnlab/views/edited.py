@@ -12,7 +12,7 @@ from attnlab.figures.heads import head_figure
 from attnlab.figures.panels import swept
 from attnlab.figures.sentences import sentence_html, sentences_html
 from attnlab.i18n import _
-from attnlab.subjects.translator import Translator
+from attnlab.subjects.own import OwnModel
 from attnlab.trace import Trace
 from attnlab.views.blocks import Caption, Chart, Columns, Finding, Html, Sweep, View
 from attnlab.views.heads import choose_attention
@@ -39,7 +39,7 @@ def _most_affected(before: AttentionMaps, traces: Iterable[Trace]) -> tuple[int,
 
 
 def beside_the_original(
-    link: Link, model: Translator, trace: Trace, edited: Mapping[T, Translator], sweep: Sweep[T]
+    link: Link, model: OwnModel, trace: Trace, edited: Mapping[T, OwnModel], sweep: Sweep[T]
 ) -> View:
     """Both maps read the same target, so that they compare cell by cell."""
     longest = max(len(trace.source_tokens), len(trace.target_tokens))

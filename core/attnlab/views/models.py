@@ -19,7 +19,6 @@ from attnlab.subjects.hub.files import is_hub_folder
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.translator import Translator
 
 TWO_ORDERS = "The dog bites the man.", "The man bites the dog."
 
@@ -44,14 +43,8 @@ class OpenModel:
 
     @property
     def own(self) -> OwnModel:
-        """For a view that has required OWN."""
+        """For a view that has required OWN or PAPER."""
         assert isinstance(self.subject, OwnModel)
-        return self.subject
-
-    @property
-    def translator(self) -> Translator:
-        """For a view that has required PAPER, or OWN and TRANSLATE."""
-        assert isinstance(self.subject, Translator)
         return self.subject
 
     @property

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from attnlab.figures.sentences import percent, sentence_html, sentences_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.subjects.searcher import unsure_note
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.translator import unsure_note
 from attnlab.trace import Trace
 from attnlab.views.blocks import Block, Html, Live, Notice, View
 from attnlab.views.link import Link

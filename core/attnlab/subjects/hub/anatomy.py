@@ -7,7 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from attnlab.subjects.parts import Parts, size_of
+from attnlab.model.network import size_of
+from attnlab.subjects.parts import Parts
 from attnlab.trace import Site
 
 Calls = Mapping[nn.Module, Tensor | None]  # the modules that hold no others, in order, each with its first input

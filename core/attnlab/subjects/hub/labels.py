@@ -7,8 +7,7 @@ from typing import Any
 
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-from attnlab.data.passages import on_one_line
-from attnlab.data.text import WORD_START
+from attnlab.data.text import WORD_START, on_one_line
 
 
 def _spelled(text: str) -> str:

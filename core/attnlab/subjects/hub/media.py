@@ -13,6 +13,7 @@ from torch import Tensor
 
 from attnlab.data.media import MediaFile, read_picture, read_sound
 from attnlab.data.text import clean
+from attnlab.equations import largest, softmax
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.network import Logits
@@ -24,7 +25,7 @@ from attnlab.subjects.hub.labels import labels_of
 from attnlab.subjects.hub.model import HubModel
 from attnlab.subjects.hub.wiring import TARGET_LENGTH, Wiring, probing
 from attnlab.subjects.subject import Subject, require_length
-from attnlab.trace import Media, Site, Trace
+from attnlab.trace import Array, Media, Site, Trace
 
 CLASS_TOKEN, TOP_LABELS = "[CLS]", 5
 NO_SPEECH = 0.6  # Whisper's own threshold
@@ -117,22 +118,23 @@ class Viewer(MediaModel):
             return result.last_hidden_state[:, :1]
         return probe.within(stack="encoder")("logits", result.logits[:, None])
 
-    def _concluded(self, trace: Trace, logits: Tensor) -> Trace:
+    def _concluded(self, trace: Trace, logits: Array) -> Trace:
         if Ability.WRITES not in self.abilities or not trace.media:
             return trace
-        best = logits[0].softmax(dim=0).topk(min(TOP_LABELS, logits.size(1)))
-        ids = best.indices.tolist()
-        media = replace(trace.media, labels=tuple(zip(map(self.token, ids), best.values.tolist(), strict=True)))
+        ids = largest(logits[0], TOP_LABELS)
+        media = replace(
+            trace.media, labels=tuple(zip(map(self.token, ids), softmax(logits[0])[ids].tolist(), strict=True))
+        )
         chosen = trace.next_ids or (ids[0],)
         whole_label = self.network.config.id2label[ids[0]]
         return replace(
             trace, target=whole_label, next_ids=chosen, next_tokens=list(map(self.token, chosen)), media=media
         )
 
-    def positions(self) -> Tensor | None:
+    def positions(self) -> Array | None:
         """[patch, width]: the learned table, which may be for a finer grid than the pictures get."""
         table = getattr(self.network.base_model.embeddings, "position_embeddings", None)
-        return table[0, 1:] if torch.is_tensor(table) else None
+        return table[0, 1:].cpu().numpy() if torch.is_tensor(table) else None
 
 
 def _not_too_thin(picture: Any) -> Any:

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor
 
 from attnlab.config import MAX_TRANSLATE_TOKENS
-from attnlab.data.passages import on_one_line
-from attnlab.data.text import WORD_START, clean, without_invisible
+from attnlab.data.text import WORD_START, clean, on_one_line, without_invisible
 from attnlab.decoding.sampling import Sampling, token_count
 from attnlab.devices import alone_on
 from attnlab.i18n import _
@@ -23,7 +22,8 @@ from attnlab.subjects.hub.catalogue import hub_examples
 from attnlab.subjects.hub.labels import label_of, labels_of
 from attnlab.subjects.hub.sampling import samples
 from attnlab.subjects.hub.wiring import Wiring, probing
-from attnlab.subjects.subject import Subject, empty_text, require_length, require_text
+from attnlab.subjects.subject import empty_text, require_length, require_text
+from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.trace import Trace
 
 SHOWN_TOKENS = 10
@@ -35,7 +35,7 @@ def _reserved_positions(network: Any) -> int:
     return 0 if (padding := getattr(table, "padding_idx", None)) is None else padding + 1
 
 
-class HubModel(Subject):
+class HubModel(TorchSubject):
     def __init__(self, name: str, network: Any, tokenizer: Any, wiring: Wiring, role: str, writes: bool) -> None:
         super().__init__(
             name,
@@ -63,7 +63,7 @@ class HubModel(Subject):
     def token(self, index: int) -> str:
         return label_of(self.tokenizer, index)
 
-    def embeddings(self) -> Tensor:
+    def embedding_table(self) -> Tensor:
         return self.network.get_input_embeddings().weight[: len(self.tokenizer)]
 
     def unseen(self, text: str) -> list[str]:

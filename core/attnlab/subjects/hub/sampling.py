@@ -26,7 +26,7 @@ def samples(
             logits, cache = probe("logits", result.logits[:, -1:])[:, 0], result.cache
             if not step and len(samplings) > 1:
                 cache.batch_repeat_interleave(len(samplings))
-            rows = zip(samplings, logits.expand(len(samplings), -1), generators, strict=True)
+            rows = zip(samplings, logits.expand(len(samplings), -1).cpu().numpy(), generators, strict=True)
             drawn = [sampling.draw(row, generator) for sampling, row, generator in rows]
         going = [still and token not in ends for still, token in zip(going, drawn, strict=True)]
         written = [[*ids, token] if still else ids for ids, token, still in zip(written, drawn, going, strict=True)]

@@ -7,7 +7,7 @@ from jaxtyping import Float
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
-from attnlab.decoding.steps import Indices
+from attnlab.decoding.hypotheses import Indices
 from attnlab.model.network import Tokens
 from attnlab.model.probe import Probe
 

@@ -15,7 +15,8 @@ from attnlab.config import EXTRA_TOKENS, MAX_TRANSLATE_TOKENS, ModelConfig
 from attnlab.data.batching import cut_batches
 from attnlab.data.encoded import EncodedPair
 from attnlab.data.text import UNKNOWN_MARK, clean, without_invisible
-from attnlab.decoding.beam import FREE, Forced, Hypothesis, Specials, Turn, search
+from attnlab.decoding.beam import search
+from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Specials, Turn
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability

@@ -1,4 +1,4 @@
-"""Attention on three tokens, small enough to follow with a pencil. The model's own function computes it."""
+"""Attention on three tokens, small enough to follow with a pencil."""
 
 import random
 import re
@@ -8,13 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-import torch
 
+from attnlab.equations import softmax
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.attention import explicit_attention
-from attnlab.model.masks import causal_mask
-from attnlab.model.probe import Probe
 from attnlab.trace import Array
 
 TOKENS = "ABC"
@@ -51,14 +48,13 @@ class Worked:
 
 
 def work(x: Array, w_q: Array, w_k: Array, w_v: Array, scaled: bool = True, causal: bool = False) -> Worked:
-    q, k, v = (torch.tensor(x @ each, dtype=torch.float64)[None, None] for each in (w_q, w_k, w_v))
-    mask = causal_mask(torch.zeros(1, len(x)), 0) | (not causal)
-    probe = Probe(["scores", "weights"])
-    output = explicit_attention(q, k, v, mask, q.size(-1) ** -0.5 if scaled else 1.0, probe)
-    scores, weights = probe.recorded.values()
-    found = q, k, v, scores.masked_fill(~mask, -torch.inf), weights, output
+    q, k, v = x @ w_q, x @ w_k, x @ w_v
+    scores = q @ k.T * (q.shape[1] ** -0.5 if scaled else 1.0)
+    if causal:
+        scores = np.where(np.tri(len(x), dtype=bool), scores, -np.inf)
+    weights = softmax(scores)
     return Worked(
-        x, w_q, w_k, w_v, scaled, causal, {name: each[0, 0].numpy() for name, each in zip(STEPS, found, strict=True)}
+        x, w_q, w_k, w_v, scaled, causal, dict(zip(STEPS, (q, k, v, scores, weights, weights @ v), strict=True))
     )
 
 
@@ -98,7 +94,7 @@ def arithmetic(worked: Worked, step: str, row: int, column: int, names: Sequence
             what, how = f"{what} ÷ √{width}", f"({how}) ÷ √{width}"
     elif step == "weights":
         scores = steps["scores"][row]
-        places = _enough_places(lambda each: float(torch.tensor(each).softmax(dim=0)[column]), scores)
+        places = _enough_places(lambda each: float(softmax(each)[column]), scores)
         powers = [f"exp({short(each, places)})" for each in scores]
         what = _("The weight of {query} on {key}").format(query=names[row], key=names[column])
         how = f"{powers[column]} ÷ ({' + '.join(powers)})"

@@ -132,6 +132,8 @@ def question() -> str:
 def formula() -> Formula:
     return Formula(
         r"\mathrm{softmax}\!\left(\frac{(XW_Q)(XW_K)^\top}{\sqrt{d_k}}\right) XW_V",
-        _("The numbers above come from the very function that the trained models run. They are shown to two places."),
+        _(
+            "The trained models run this function, and a test holds the numbers above equal to its results. They are rounded to two decimal places."
+        ),
         [explicit_attention],
     )

@@ -7,7 +7,7 @@ from html import escape
 from attnlab.analysis.cost import cache_bytes, forward_flops
 from attnlab.analysis.tokens import split_words
 from attnlab.config import ModelConfig, RunConfig
-from attnlab.devices import alone_on, available_devices, pick_device
+from attnlab.devices import alone_on, available_devices, free_bytes, pick_device
 from attnlab.errors import LabError
 from attnlab.experiments import layer_costs
 from attnlab.experiments.cost_record import CostRecord
@@ -17,7 +17,6 @@ from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.model.counting import parameters_by_part
 from attnlab.recipes import load_recipe
-from attnlab.resources import free_bytes
 from attnlab.topics.cost import paths
 from attnlab.topics.cost.counted import Counted
 from attnlab.topics.cost.famous import TOKENS_FOR_EACH_PARAMETER, Famous, famous_models

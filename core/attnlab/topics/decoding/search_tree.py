@@ -6,17 +6,17 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
-import torch
 
 from attnlab.analysis.predictions import LOGITS
 from attnlab.analysis.tokens import continues, piece_labels
-from attnlab.config import EOS
+from attnlab.config import MAX_GENERATED_TOKENS
 from attnlab.data.text import WORD_START
-from attnlab.decoding.beam import Forced, Hypothesis, Turn, length_penalty
-from attnlab.decoding.sampling import Sampling, continuation
+from attnlab.decoding.hypotheses import Forced, Hypothesis, Turn, length_penalty
+from attnlab.decoding.sampling import Sampling
+from attnlab.equations import softmax
 from attnlab.i18n import _
+from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
-from attnlab.subjects.translator import Translator
 from attnlab.trace import Array, Trace
 
 PRUNED_SHOWN, MOST_FORCED = 3, 32
@@ -77,17 +77,16 @@ class SearchTree:
         )
 
 
-def sampled(model: Translator, text: str, sampling: Sampling) -> list[int]:
-    source = torch.tensor([[*model.encode(text, _("The text")), EOS]], device=model.device)
-    config = model.network.config
-    limit = min(source.size(1) + config.extra_tokens, config.longest_text)
-    return continuation(model.network, source, (), limit, sampling)
+def sampled(model: OwnModel, text: str, sampling: Sampling) -> list[int]:
+    source = model.encode(text, _("The text"))
+    limit = min(len(source) + 1 + model.config.extra_tokens, model.config.longest_text, MAX_GENERATED_TOKENS)
+    return model.continued((), limit, sampling, source)
 
 
 def runners_up(model: Searcher, trace: Trace, position: int, count: int = 4) -> list[tuple[str, float, int]]:
     """Label, probability and id of the likeliest tokens that were not written there. `trace` must hold the logits."""
-    shares = torch.tensor(trace[LOGITS][position]).softmax(dim=0)
-    ranked = map(int, shares.argsort(descending=True))
+    shares = softmax(trace[LOGITS][position])
+    ranked = map(int, np.argsort(-shares))
     passed_over = model.specials.start, model.specials.end, trace.next_ids[position]
     others = islice((each for each in ranked if each >= model.specials.unwritten and each not in passed_over), count)
     return [(piece_labels([model.token(each)])[0], float(shares[each]), each) for each in others]

@@ -5,18 +5,18 @@ from html import escape
 
 import numpy as np
 
-from attnlab.analysis.ablation import token_probabilities
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.tokens import piece_labels, word_labels, word_spans
-from attnlab.data.passages import on_one_line
-from attnlab.decoding.beam import length_penalty
+from attnlab.data.text import on_one_line
+from attnlab.decoding.hypotheses import length_penalty
 from attnlab.decoding.plain_beam import plain_beam_search
 from attnlab.decoding.sampling import Sampling
 from attnlab.figures.sentences import words_html
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
-from attnlab.subjects.writer import Writer
 from attnlab.topics.decoding.cache_saving import CacheSaving
 from attnlab.topics.decoding.figures import cache_figure, finished_rows, forced_figure, tree_figure
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces, runners_up, sampled
@@ -66,11 +66,11 @@ def search(link: Link) -> View:
 
 def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sampling]) -> list[tuple[str, str, str]]:
     """For each way of decoding: its name, its output and that output's log-probability."""
-    model = opened.translator
+    model = opened.searcher
     beam, alpha = choose_search(link, model)
     with link.computing(_("Sampling…")):
         found = {_("Beam {beam}").format(beam=beam): SearchTree.of(model, text, beam, alpha).best.tokens}
-        found |= {name: sampled(model, text, each) for name, each in ways.items()}
+        found |= {name: sampled(opened.own, text, each) for name, each in ways.items()}
         readings = {name: model.reading(text, ids) for name, ids in found.items()}
         return [
             (name, each.target, f"{log_probability(token_probabilities(model, each)):.1f}")
@@ -80,7 +80,7 @@ def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sa
 
 def continuations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sampling]) -> list[tuple[str, str, str]]:
     model = opened.subject
-    length = 90 if isinstance(model, Writer) and model.writes_characters else 16
+    length = 90 if isinstance(model, OwnModel) and model.writes_characters else 16
     asked = Ability.CHAT in model.abilities and link.flag("asked", True)
     with link.computing(_("Sampling…")):
         written = {

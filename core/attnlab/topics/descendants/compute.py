@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from attnlab.analysis.ablation import token_probabilities
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.traits import ranked
 from attnlab.errors import LabError
 from attnlab.i18n import _

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Site, Trace
@@ -51,27 +49,17 @@ class Peaks:
 def turned(model: Subject, site: Site, neuron: int, factor: float) -> Subject:
     """The neuron's activation times `factor`, at every position."""
 
-    def scaled(hidden: Tensor) -> Tensor:
-        return hidden * torch.ones_like(hidden[0, 0]).index_fill(
-            0, torch.tensor([neuron], device=hidden.device), factor
-        )
-
-    return model.edited({site: scaled})
+    return model.changed({site: lambda hidden: hidden * np.where(np.arange(hidden.shape[-1]) == neuron, factor, 1)})
 
 
-@torch.no_grad()
 def promoted(model: Subject, trace: Trace, site: Site, neuron: int, position: int) -> Array:
     """[vocabulary]: how each logit moves if the neuron's output, at an activation of 1, goes straight to the end."""
     output, last = replace(site, name="output"), Site(site.stack, model.heads[site.stack][0] - 1, None, "state")
 
-    def off_and_on(hidden: Tensor) -> Tensor:
-        alone = torch.zeros_like(hidden)
-        alone[1, :, neuron] = 1
-        return alone
+    def output_at(activation: float) -> Array:
+        alone = model.changed({site: lambda hidden: 0 * hidden + activation * (np.arange(hidden.shape[-1]) == neuron)})
+        return alone.retrace(trace, [output])[output]
 
-    model.forward(trace, probe := model.edited({site: off_and_on}).probe([output]), copies=2)
-    added = probe.recorded[output] - probe.recorded[output][:1]  # nothing for the first copy
-    without, with_it = model.forward(trace, model.edited({last: lambda state: state + added}).probe(), copies=2)[
-        :, position
-    ]
-    return ((change := with_it - without) - change.mean()).cpu().numpy()
+    added = output_at(1) - output_at(0)
+    change = (model.changed({last: lambda state: state + added}).logits(trace) - model.logits(trace))[0, position]
+    return change - change.mean()

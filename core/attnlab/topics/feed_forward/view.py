@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from attnlab.analysis.tokens import piece_labels
+from attnlab.equations import largest, softmax
 from attnlab.errors import LabError
 from attnlab.figures.sentences import percent
 from attnlab.i18n import _
@@ -49,7 +49,7 @@ class Chosen:
 def choose(link: Link, opened: OpenModel, trace: Trace) -> Chosen:
     model = opened.subject
     stacks = [stack for stack in ("encoder", "decoder") if compute.hidden_site(stack, 0) in trace.arrays]
-    if not stacks or (Ability.OWN in model.abilities and opened.own.network.config.feed_forward == "experts"):
+    if not stacks or (Ability.OWN in model.abilities and opened.own.config.feed_forward == "experts"):
         raise Declined(
             _("{name} has no plain feed-forward block whose neurons the lab can read.").format(name=model.name)
         )
@@ -103,7 +103,7 @@ def meaning(link: Link, chosen: Chosen) -> View:
     if changes is None:
         words: Html | Notice = Notice(_("Here its output leads to no prediction directly, so it promotes no word."))
     else:
-        order = np.argsort(-changes[: len(model.embeddings())]).tolist()
+        order = np.argsort(-changes[: model.vocabulary_size]).tolist()
         words = Html(figures.promoted_html(*(list(map(model.token, each[:CONTEXTS])) for each in (order, order[::-1]))))
     yield Columns([[Html(figures.contexts_html(contexts))], [words]], [5, 2], gap="medium")
     yield Text(
@@ -125,17 +125,15 @@ def turning(link: Link, chosen: Chosen) -> View:
     captions = {each: f"× {each}" for each in FACTORS} | {0: _("× 0: off"), 1: _("× 1: as trained")}
     sweep = link.sweep(_("The neuron's activation"), "factor", captions, 10)
     edited = {each: compute.turned(model, chosen.site, chosen.neuron, each) for each in FACTORS}
-    with link.computing(), torch.no_grad():
+    with link.computing():
         rows = slice(None) if chosen.row is None else slice(chosen.row, chosen.row + 1 or None)
-        chances = {
-            each: other.forward(trace, other.probe())[0, rows].softmax(dim=-1).cpu() for each, other in edited.items()
-        }
+        chances = {each: softmax(other.logits(trace)[0, rows]) for each, other in edited.items()}
         own, changed = (each.output(trace.source) for each in (model, edited[sweep.value]))
-    moved = (chances[FACTORS[-1]] - chances[1]).abs().sum(dim=1).argmax()  # with one row, that row
-    ids = torch.stack(list(chances.values()))[:, moved].amax(dim=0).topk(min(CANDIDATES, chances[1].size(1))).indices
-    shown = {each: all_rows[moved, ids].numpy() for each, all_rows in chances.items()}
+    moved = np.abs(chances[FACTORS[-1]] - chances[1]).sum(axis=1).argmax()  # with one row, that row
+    ids = largest(np.max([each[moved] for each in chances.values()], axis=0), CANDIDATES)
+    shown = {each: all_rows[moved, ids] for each, all_rows in chances.items()}
     pieces, hit = (
-        [model.token(each).replace("▁", "␣") for each in ids.tolist()],
+        [model.token(each).replace("▁", "␣") for each in ids],
         int(np.abs(shown[sweep.value] - shown[1]).argmax()),
     )
     if own or changed:

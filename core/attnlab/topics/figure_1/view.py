@@ -137,7 +137,7 @@ def view(link: Link) -> View:
     own = Ability.OWN in model.abilities
     yield Finding(introduction(model, parts))
     trace = yield from sentence(link, opened, SITES)
-    if own and (departures := undrawn(opened.own.network.config)):
+    if own and (departures := undrawn(opened.own.config)):
         yield Notice(
             _(
                 "This model departs from the paper: {parts}. The numbers are its own, but the diagram and the words "

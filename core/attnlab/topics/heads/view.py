@@ -110,7 +110,7 @@ def of_media(
     elif tab == "far":
         yield from how_far(maps, media)
     elif tab == "places":
-        yield from alike_positions(link, model.positions().cpu().numpy())
+        yield from alike_positions(link, model.positions())
     elif tab == "listening":
         site = Site("encoder", min(head[0], model.heads["encoder"][0] - 1), "self", "weights")
         one = link.cached(

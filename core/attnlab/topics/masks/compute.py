@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
 
 from attnlab.analysis.interventions import without_causal_mask
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.predictions import LOGITS, Predictions
 from attnlab.analysis.tokens import piece_labels
-from attnlab.data.batching import Batch
-from attnlab.model.masks import padding_mask
-from attnlab.model.probe import Probe
-from attnlab.subjects.translator import Translator
+from attnlab.config import PAD
+from attnlab.data.encoded import padded
+from attnlab.subjects.own import OwnModel
 from attnlab.trace import Array, Site, Trace
 
 
@@ -29,19 +27,15 @@ class MaskedRow:
     weights: Array
 
 
-@torch.no_grad()
-def masked_batch(model: Translator, traces: Sequence[Trace], mask: str, layer: int, head: int) -> list[MaskedRow]:
+def masked_batch(model: OwnModel, traces: Sequence[Trace], mask: str, layer: int, head: int) -> list[MaskedRow]:
     """The sentences as one padded batch. `mask` is padding (the encoder's), causal or combined (the decoder's)."""
-    ids = model.tokenizer.ids_of
-    batch = Batch.of([(ids(each.source_tokens[:-1]), ids(each.target_tokens[1:])) for each in traces], model.device)
+    sources, targets = padded([each.source_ids for each in traces]), padded([each.target_ids for each in traces])
     kind = "encoder" if mask == "padding" else "decoder"
-    scores, masks, weights = sites = [Site.of_attention(kind, layer, name) for name in ("scores", "mask", "weights")]
-    probe = Probe(sites, {masks: lambda causal: causal & padding_mask(batch.target)} if mask == "combined" else {})
-    model.network(batch.source, batch.target, probe)
-    found = [
-        probe.recorded[site].expand_as(probe.recorded[scores])[:, head].cpu().numpy()
-        for site in (scores, masks, weights)
-    ]
+    scores, masks, _weights = sites = [Site.of_attention(kind, layer, name) for name in ("scores", "mask", "weights")]
+    if mask == "combined":
+        model = model.changed({masks: lambda causal: causal & (targets != PAD)[:, None, None, :]})
+    recorded = model.batch(sources, targets, sites)
+    found = [np.broadcast_to(recorded[site], recorded[scores].shape)[:, head] for site in sites]
     rows = []
     for index, trace in enumerate(traces):
         labels = piece_labels(trace.source_tokens if kind == "encoder" else trace.target_tokens)
@@ -60,7 +54,7 @@ class FutureChange:
     unmasked: Array
 
     @classmethod
-    def of(cls, model: Translator, source: str, target: str, changed: str, max_tokens: int) -> Self:
+    def of(cls, model: OwnModel, source: str, target: str, changed: str, max_tokens: int) -> Self:
         moves = []
         for each in (model, without_causal_mask(model)):
             old, new = (each.trace(source, text, record=[LOGITS], max_tokens=max_tokens) for text in (target, changed))

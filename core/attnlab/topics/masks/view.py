@@ -19,7 +19,7 @@ from attnlab.views.sentence import changed_line, sentence
 def batch(link: Link) -> View:
     opened = link.model(Ability.PAPER)
     trace = yield from sentence(link, opened)
-    model, config = opened.translator, opened.translator.network.config
+    model, config = opened.own, opened.own.config
     longer = [each.source for each in opened.examples if len(each.source) > 1.3 * len(trace.source)]
     partner = link.text("partner", min(longer, key=len, default=trace.source.split()[0]))
     layer = link.among("mask_layer", range(config.layers), config.layers // 2)
@@ -57,7 +57,7 @@ def batch(link: Link) -> View:
 def forcing(link: Link) -> View:
     opened = link.model(Ability.PAPER)
     trace = yield from sentence(link, opened)
-    model, example = opened.translator, opened.example(trace.source)
+    model, example = opened.own, opened.example(trace.source)
     target = example.reference if example and not (link.now("target") or "").strip() else trace.target
     with link.computing():
         forced = Predictions.of(model.trace(trace.source, target, record=["logits"]))
@@ -91,7 +91,7 @@ def future(link: Link) -> View:
     replacement = link.text("replacement", opened.other_word(words))
     changed = "".join([*words[:place], replacement, " " * words[place].endswith(" "), *words[place + 1 :]])
     with link.computing():
-        change = FutureChange.of(opened.translator, trace.source, trace.target, changed, link.most_tokens)
+        change = FutureChange.of(opened.own, trace.source, trace.target, changed, link.most_tokens)
     yield changed_line(_("Changed target"), changed, trace.target)
     masked, unmasked = (share_text(each[: change.first_changed].max()) for each in (change.masked, change.unmasked))
     finding = _(
@@ -105,7 +105,7 @@ def future(link: Link) -> View:
             "This model was trained with the mask; the race trains one without."
         )
     )
-    if note := opened.translator.unseen_note(replacement):
+    if note := opened.own.unseen_note(replacement):
         yield Notice(note)
 
 

@@ -11,6 +11,7 @@ from torch import Tensor
 from attnlab.analysis.places import rollout
 from attnlab.analysis.tokens import piece_labels
 from attnlab.subjects.subject import Subject
+from attnlab.subjects.torch_subject import TorchSubject, in_pytorch
 from attnlab.trace import Array, Site, Trace
 
 SITES = ("v", "embedding")
@@ -41,11 +42,11 @@ class Integral:
         return abs(float(self.values.sum()) - self.change) / max(abs(self.change), 0.1)
 
 
-def integrated_gradients(model: Subject, trace: Trace, stack: str, position: int) -> Integral:
+def integrated_gradients(model: TorchSubject, trace: Trace, stack: str, position: int) -> Integral:
     """Of ln p(next token), on a straight path from the vocabulary's mean embedding. Positions stay in place."""
     from captum.attr import IntegratedGradients
 
-    site, table = Site(stack, None, None, "embedding"), model.embeddings()
+    site, table = Site(stack, None, None, "embedding"), model.embedding_table()
     real = torch.tensor(trace[site], device=model.device)[None]
     last_id = (trace.source_ids if stack == "encoder" else trace.target_ids)[-1]
     baseline = (table.mean(dim=0) * real[0, -1].norm() / table[last_id].norm()).expand_as(real)  # some models scale
@@ -84,7 +85,7 @@ class Attribution:
         seen = slice(query + 1 if kind == "decoder" else None)
         sizes = np.linalg.norm(trace[Site.of_attention(kind, layer, "v")], axis=-1)
         flow = rollout(trace.attention(stack))
-        integral = integrated_gradients(model, trace, stack, position)
+        integral = integrated_gradients(in_pytorch(model), trace, stack, position)
         values = {
             "attention": weights[layer, :, query].mean(axis=0),
             "norm": (weights[layer, :, query] * sizes).mean(axis=0),

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-import torch
+import numpy as np
 
+from attnlab.equations import softmax
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Site, Trace
 
@@ -18,15 +19,13 @@ class Lens:
     probabilities: Array  # [layer, position]: of the last layer's token
 
     @classmethod
-    @torch.no_grad()
     def of(cls, model: Subject, trace: Trace, positions: slice) -> Self:
         """`trace` must hold `SITES`. The last layer's output is swapped for each layer's, so any closing norm acts."""
         stack = "decoder" if "decoder" in model.heads else "encoder"
         sites = [Site(stack, layer, None, "state") for layer in range(model.heads[stack][0])]
         predicting = slice(-len(trace.next_tokens), None)
-        states = torch.stack([torch.tensor(trace[site][predicting][positions]) for site in sites]).to(model.device)
-        logits = model.forward(trace, model.edited({sites[-1]: lambda _own: states}).probe())
-        best = logits.argmax(dim=-1)
-        chosen = logits.gather(2, best[-1].expand_as(best)[..., None])[..., 0] - logits.logsumexp(dim=-1)
+        states = np.stack([trace[site][predicting][positions] for site in sites])
+        logits = model.changed({sites[-1]: lambda _own: states}).logits(trace)
+        best = logits.argmax(axis=-1)
         guesses = [list(map(model.token, row)) for row in best.tolist()]
-        return cls(guesses, (best == best[-1]).cpu().numpy(), chosen.exp().cpu().numpy())
+        return cls(guesses, best == best[-1], softmax(logits)[:, range(best.shape[1]), best[-1]])

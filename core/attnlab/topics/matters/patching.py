@@ -16,7 +16,8 @@ from attnlab.devices import alone_on
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
-from attnlab.subjects.subject import Subject, require_text
+from attnlab.subjects.subject import require_text
+from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.trace import ATTENTIONS, Array, Site, Trace
 
 WAYS = ("head", "state", "feed_forward")
@@ -29,7 +30,7 @@ def _spelled(tokens: Sequence[str]) -> str:
     return " | ".join(token.replace(WORD_START, "␣") for token in tokens)
 
 
-def _pieces(model: Subject, answer: str, foil: str, logits: Tensor) -> list[int]:
+def _pieces(model: TorchSubject, answer: str, foil: str, logits: Tensor) -> list[int]:
     """A leading space makes another piece. Without one, the form that the model finds likelier is meant."""
     for text, what in ((answer, _("The answer")), (foil, _("The foil"))):
         require_text(text, what)
@@ -51,7 +52,7 @@ def _pieces(model: Subject, answer: str, foil: str, logits: Tensor) -> list[int]
     return [ids[0] for ids in found]
 
 
-def _sites(model: Subject, by: str, kind: str | None) -> list[Site]:
+def _sites(model: TorchSubject, by: str, kind: str | None) -> list[Site]:
     """One for each layer."""
     if by not in WAYS:
         raise LabError(
@@ -89,7 +90,7 @@ class Patching:
     @classmethod
     def of(
         cls,
-        model: Subject,
+        model: TorchSubject,
         texts: tuple[str, str],
         answer: str,
         foil: str,
@@ -109,7 +110,7 @@ class Patching:
             logits = model.forward(clean, recorded := model.probe(sites), last=True)[0, -1]
             right, wrong = _pieces(model, answer, foil, logits)
 
-            def differences(subject: Subject, copies: int = 1) -> Array:
+            def differences(subject: TorchSubject, copies: int = 1) -> Array:
                 scores = subject.forward(corrupted, subject.probe(), copies, last=True)[:, -1]
                 return (scores[:, right] - scores[:, wrong]).cpu().numpy()
 

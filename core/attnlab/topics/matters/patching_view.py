@@ -9,6 +9,7 @@ from attnlab.figures.panels import Panel, Spec, bold, colour_bar, grid_of_panels
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import GPT_2
+from attnlab.subjects.torch_subject import in_pytorch
 from attnlab.topics.matters.patching import Patching
 from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Notice, Section, View
 from attnlab.views.heads import attention_choices
@@ -116,7 +117,9 @@ def patching(link: Link) -> View:
         model.prompted(clean, prefix, STUDENT_TOKENS)
     found = link.shared(
         ("patching", opened.version, clean, corrupted, answer, foil, by, prefix, kind),
-        lambda progress: Patching.of(opened.subject, (clean, corrupted), answer, foil, by, prefix, kind, progress),
+        lambda progress: Patching.of(
+            in_pytorch(opened.subject), (clean, corrupted), answer, foil, by, prefix, kind, progress
+        ),
         _("Patching each part in turn…"),
     )
     yield Notice(found.notes[0], "warning") if found.notes else Finding(finding_of(found))

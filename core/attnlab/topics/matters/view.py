@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from attnlab.analysis.ablation import token_probabilities
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.places import rollout
+from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.tokens import piece_labels
 from attnlab.config import MAX_TRACE_TOKENS
 from attnlab.figures import style

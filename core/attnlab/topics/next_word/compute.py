@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from attnlab.decoding.sampling import Sampling
+from attnlab.equations import log_softmax
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Trace
 
@@ -25,24 +24,19 @@ Progress = Callable[[float], None]
 class NextPiece:
     trace: Trace
     surprises: Array  # [piece]: −log₂ p. The first was never predicted, and is NaN
-    logits: Tensor  # the highest first
+    logits: Array  # the highest first
     ids: list[int]  # of those
 
     @classmethod
-    @torch.no_grad()
     def of(cls, model: Subject, trace: Trace) -> Self:
-        logits, read = (
-            model.forward(trace, model.probe())[0].cpu(),
-            torch.tensor(trace.target_ids[1:], dtype=torch.long),
-        )
-        nats = logits[:-1].logsumexp(dim=1) - logits[:-1].gather(1, read[:, None])[:, 0]
-        ranked, ids = logits[-1].sort(descending=True, stable=True)
-        return cls(trace, np.append(np.nan, nats.numpy() / np.log(2)), ranked, ids.tolist())
+        logits, read = model.logits(trace)[0], list(trace.target_ids[1:])
+        nats, ids = -log_softmax(logits[:-1])[range(len(read)), read], np.argsort(-logits[-1], kind="stable")
+        return cls(trace, np.append(np.nan, nats / np.log(2)), logits[-1][ids], ids.tolist())
 
     def shares(self, sampling: Sampling) -> tuple[Array, Array]:
         """In the order of `ids`: after the temperature alone, and as they are drawn."""
         warmed = Sampling(sampling.temperature).probabilities(self.logits)
-        return warmed.numpy(), sampling.probabilities(self.logits).numpy()
+        return warmed, sampling.probabilities(self.logits)
 
     def drawn(self, sampling: Sampling) -> int:
         return self.ids[sampling.draw(self.logits, sampling.generator())]

@@ -6,8 +6,7 @@ from html import escape
 
 import numpy as np
 
-from attnlab.data.passages import LINE_END
-from attnlab.data.text import WORD_START
+from attnlab.data.text import LINE_END, WORD_START
 from attnlab.decoding.sampling import Sampling
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bars, bold, grid_of_panels, label_axis, line

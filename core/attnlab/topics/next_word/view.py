@@ -3,14 +3,14 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from attnlab.data.passages import LINE_END
+from attnlab.data.text import LINE_END
 from attnlab.decoding.sampling import Sampling
 from attnlab.errors import LabError
 from attnlab.figures.sentences import percent
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import SMOL, SMOL_TUNED
-from attnlab.subjects.writer import Writer
+from attnlab.subjects.own import OwnModel
 from attnlab.topics.next_word import compute, figures
 from attnlab.views.blocks import (
     Button,
@@ -59,7 +59,7 @@ def next_piece(link: Link) -> View:
     require(model := opened.subject, Ability.CONTINUE)
     text = link.text("prompt", opened.examples[0].source if opened.examples else "").replace(LINE_END, "\n")
     yield Control("prompt")
-    added = _added(link, len(model.embeddings()))
+    added = _added(link, model.vocabulary_size)
     trace = model.extended(model.prompted(text, max_tokens=link.most_tokens), added, link.most_tokens)
     found = link.cached("next", (opened.version, trace.target_ids), lambda: compute.NextPiece.of(model, trace))
     yield from notes(opened, text, [*trace.notes, model.space_note(text)])
@@ -81,7 +81,7 @@ def next_piece(link: Link) -> View:
         return {"added": ",".join(map(str, [*added, *ids]))}
 
     buttons = [Button(_("Draw one"), then(found.drawn(sampling)))]
-    if isinstance(model, Writer):  # quick enough to have ready
+    if isinstance(model, OwnModel):  # quick enough to have ready
         buttons.append(
             Button(
                 _("Draw {count}").format(count=AT_ONCE), then(*model.continued(trace.target_ids[1:], AT_ONCE, sampling))
@@ -91,7 +91,7 @@ def next_piece(link: Link) -> View:
         Button(_("Undo"), {"added": ",".join(map(str, added[:-1]))}, not added),
         Button(_("Clear"), {"added": ""}, not added),
     ]
-    written = Html(figures.surprise_html(found, marks=isinstance(model, Writer)))
+    written = Html(figures.surprise_html(found, marks=isinstance(model, OwnModel)))
     yield Columns([[written], [Section([Row(buttons)], "start_row")]], [3, 2], align="center")
     pieces, kept = list(map(model.token, found.ids[: compute.SHOWN])), found.shares(sampling)[1]
     finding = _("The likeliest next piece is {piece}, at {share}. Pieces still in the draw: {count:,} of {size:,}.")

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-import torch
 
 from attnlab.analysis.predictions import LOGITS
 from attnlab.analysis.tokens import END, START, piece_labels, word_spans
-from attnlab.decoding.beam import Forced
+from attnlab.decoding.hypotheses import Forced
+from attnlab.equations import softmax
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.searcher import Searcher
@@ -89,7 +89,7 @@ class Journey:
 
     def chances(self, column: int) -> Array:
         """[vocabulary]: as the model chose that column's piece."""
-        return torch.tensor(self.trace[LOGITS][column - len(self.row)]).softmax(dim=0).numpy()
+        return softmax(self.trace[LOGITS][column - len(self.row)])
 
     def has(self, name: str, kind: str | None = None) -> bool:
         return Site(self.stack, 0 if kind else None, kind, name) in self.trace.arrays

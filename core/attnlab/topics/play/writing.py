@@ -12,7 +12,6 @@ from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import PAPER_BEAM, Subject
 from attnlab.topics.play.journey import Detour, Journey
 from attnlab.topics.play.lanes import labels_of, rounded, shares, vectors
-from attnlab.topics.play.learning import TrainingStep
 from attnlab.topics.play.reading import WORDS
 from attnlab.topics.play.scenes import ERROR, VECTOR, Bars, Lane, Numbers, Ribbons, Scene, Shot, Words
 from attnlab.trace import Array
@@ -206,6 +205,8 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
 
 def encore(model: Subject, taught: Journey, column: int, known: bool, blocks: Sequence[str]) -> list[Scene]:
     """`known` says that the right answer is not just the model's own."""
+    from attnlab.topics.play.training_step import TrainingStep  # which needs PyTorch
+
     step, before = TrainingStep.of(model, taught, column), _bars(model, taught, column)
     after = replace(_bars(model, taught, column, step.after), before=before.chances)
     below, flow, above = _desk(taught, "taught", "asked")

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
 
 from attnlab.analysis.tokens import piece_labels
 from attnlab.analysis.vectors import cosines
-from attnlab.model.positions import sinusoids
-from attnlab.subjects.translator import Translator
+from attnlab.subjects.own import OwnModel
 from attnlab.trace import Array, Site
 
 
 def encoding(length: int, d_model: int, base: float) -> Array:
-    """[position, dimension], from the model's own function."""
-    return sinusoids(torch.arange(length), d_model, base).numpy()
+    """[position, dimension], in float32 as in the model. A test holds it equal to the model's `sinusoids`."""
+    angles = np.outer(np.arange(length), frequencies(d_model, base)).astype(np.float32)
+    return np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(length, d_model)
 
 
 def frequencies(d_model: int, base: float) -> Array:
@@ -48,8 +47,8 @@ class TwoOrders:
     notes: tuple[tuple[str, ...], tuple[str, ...]]
 
     @classmethod
-    def of(cls, model: Translator, first: str, second: str, max_tokens: int) -> Self:
-        output = Site("encoder", model.network.config.layers - 1, None, "state")
+    def of(cls, model: OwnModel, first: str, second: str, max_tokens: int) -> Self:
+        output = Site("encoder", model.config.layers - 1, None, "state")
         one, two = (model.trace(text, record=[output], max_tokens=max_tokens) for text in (first, second))
         return cls(
             (one.target, two.target),

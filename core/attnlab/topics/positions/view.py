@@ -70,7 +70,7 @@ def shift(link: Link) -> View:
 
 def in_a_model(link: Link) -> View:
     opened = link.model(Ability.PAPER, Ability.ADDED_POSITIONS)
-    model, pair = opened.translator, opened.two_orders()
+    model, pair = opened.own, opened.two_orders()
     off = link.choose("off", {"encoder": _("The encoder"), "both": _("Both stacks")}, "encoder")
     sentences = link.text("first", pair[0]), link.text("second", pair[1])
     yield Columns([[Control("first")], [Control("second")]])

@@ -25,7 +25,7 @@ def add_and_norm(link: Link) -> View:
     trace = yield from sentence(link, opened, norms.SITES, own_target=False)
     layer, token, label = choose_token(link, trace)
     kind = link.choose("sublayer", {"self": _("Attention"), "feed_forward": _("Feed-forward")}, "self")
-    stages = norms.stages(trace, layer, kind, token, opened.translator.network.config.connection)
+    stages = norms.stages(trace, layer, kind, token, opened.own.config.connection)
     if "x" in stages:
         finding = _("For “{token}”, the sub-layer adds a vector {ratio:.2f} times as long as its input.")
         yield Finding(finding.format(token=label, ratio=np.linalg.norm(stages["output"]) / np.linalg.norm(stages["x"])))
@@ -43,7 +43,7 @@ def add_and_norm(link: Link) -> View:
 def two_norms(link: Link) -> View:
     opened = link.model(Ability.PAPER)
     trace = yield from sentence(link, opened, own_target=False)
-    model, (layer, token, label) = opened.translator, choose_token(link, trace)
+    model, (layer, token, label) = opened.own, choose_token(link, trace)
     others = (each.source for each in opened.examples if each.source != trace.source)
     partner = link.text("batch_mate", next(others, trace.source))
     other = [*model.encode(partner, _("The text"), link.most_tokens), EOS]

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
-from torch.nn import functional
 
-from attnlab.config import PAD
-from attnlab.data.batching import pad
-from attnlab.model.probe import Probe
-from attnlab.subjects.translator import Translator
+from attnlab.config import BOS, PAD
+from attnlab.data.encoded import padded
+from attnlab.equations import standardised
+from attnlab.subjects.own import OwnModel
 from attnlab.trace import Array, Site, Trace
 
 SITES = ("output", "residual", "norm")
@@ -36,18 +34,14 @@ class TwoNorms:
     batch_norm: Array
 
     @classmethod
-    @torch.no_grad()
-    def of(cls, model: Translator, ids: Sequence[int], partner: Sequence[int], layer: int, token: int) -> Self:
+    def of(cls, model: OwnModel, ids: Sequence[int], partner: Sequence[int], layer: int, token: int) -> Self:
         """On the encoder layer's real output. BatchNorm uses the batch's own statistics, as it does in training."""
-        site, both = Site("encoder", layer, None, "state"), pad([ids, partner], model.device)
-        paddings = [each for each in PADDINGS if not each or both.size(1) + each <= model.network.config.longest_text]
-        by_layer, by_batch = [], []
-        for batch in (pad([ids], model.device), *(functional.pad(both, (0, extra), value=PAD) for extra in paddings)):
-            model.network.encode(batch, probe := Probe([site]))
-            rows = probe.recorded[site].flatten(0, 1)
-            by_layer.append(functional.layer_norm(rows, rows.shape[1:])[token].cpu().numpy())
-            by_batch.append(functional.batch_norm(rows, None, None, training=True)[token].cpu().numpy())
-        return cls(paddings, np.array(by_layer), np.array(by_batch))
+        site, both = Site("encoder", layer, None, "state"), padded([ids, partner])
+        paddings = [each for each in PADDINGS if not each or both.shape[1] + each <= model.config.longest_text]
+        batches = padded([ids]), *(np.pad(both, ((0, 0), (0, extra)), constant_values=PAD) for extra in paddings)
+        states = [np.vstack(list(model.batch(each, np.full((len(each), 1), BOS), [site])[site])) for each in batches]
+        by_layer, by_batch = (np.array([standardised(rows, axis)[token] for rows in states]) for axis in (1, 0))
+        return cls(paddings, by_layer, by_batch)
 
 
 def moved(vectors: Array) -> Array:

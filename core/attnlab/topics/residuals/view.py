@@ -43,9 +43,9 @@ def in_a_model(link: Link) -> View:
     }
     places = {f"{stack}-{layer}": (stack, layer) for stack in names for layer in range(trace.layers)}
     captions = {key: names[stack].format(layer=layer) for key, (stack, layer) in places.items()}
-    edited = {key: without_residuals(opened.translator, *place) for key, place in places.items()}
+    edited = {key: without_residuals(opened.own, *place) for key, place in places.items()}
     sweep = link.sweep(_("Layer without residuals"), "cut", captions, list(captions)[-1])
-    yield from beside_the_original(link, opened.translator, trace, edited, sweep)
+    yield from beside_the_original(link, opened.own, trace, edited, sweep)
 
 
 def race(_link: Link) -> View:

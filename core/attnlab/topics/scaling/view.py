@@ -109,10 +109,10 @@ def _all_at_once(by_width: Widths, sweep: Sweep[int]) -> View:
 def in_a_model(link: Link) -> View:
     opened = link.model(Ability.PAPER, Ability.SCALE)
     trace = yield from sentence(link, opened)
-    model, temperature = opened.translator, link.number("temperature", 1)
+    model, temperature = opened.own, link.number("temperature", 1)
     if type(temperature) not in (int, float) or not 0.001 <= temperature <= 1e6:
         raise LabError(_("The temperature must be a number from 0.001 to 1,000,000, such as 2.5."))
-    trained = round(model.network.config.key_width**0.5, 4)
+    trained = round(model.config.key_width**0.5, 4)
     captions = {each: _("÷ {value:g}").format(value=each) for each in sorted({*TEMPERATURES, trained, temperature})}
     captions |= {1: _("÷ 1: no factor"), trained: _("÷ {value:.2f}: √d_k").format(value=trained)}
     sweep = Sweep(_("Temperature"), "temperature", captions, temperature)

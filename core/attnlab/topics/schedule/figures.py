@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from attnlab.analysis.predictions import Predictions
 from attnlab.config import RunConfig
@@ -11,7 +10,6 @@ from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bars, bold, dots, grid_of_panels, label_axis, line, swept
 from attnlab.i18n import _
 from attnlab.runs.metrics import Row
-from attnlab.training.loss import smoothed_loss
 from attnlab.training.schedules import warmup_rate
 
 PAPER_STEPS = 100_000
@@ -63,8 +61,8 @@ def smoothed_target(smoothing: float) -> list[float]:
 def loss_at(confidence: float, smoothing: float) -> float:
     """The trainer's loss when the right token gets `confidence` and the others share the rest."""
     others = [(1 - confidence) / (TOY_VOCABULARY - 1)] * (TOY_VOCABULARY - 1)
-    logits = torch.tensor([[confidence, *others]], dtype=torch.float64).clamp(min=1e-12).log()
-    return float(smoothed_loss(logits, torch.tensor([0]), smoothing))
+    logs = np.log(np.clip([confidence, *others], 1e-12, None))
+    return float(-(1 - smoothing) * logs[0] - smoothing * logs.mean())
 
 
 def smoothing_figure(choices: Sequence[float], smoothing: float) -> Spec:

@@ -83,7 +83,7 @@ def smoothing(link: Link) -> View:
 def in_a_model(link: Link) -> View:
     opened = link.model(Ability.PAPER)
     predictions = Predictions.of((yield from sentence(link, opened, ["logits"])))
-    best, confidences = 0.9 + 0.1 / len(opened.translator.tokenizer), np.exp(-predictions.losses)
+    best, confidences = 0.9 + 0.1 / len(opened.own.tokenizer), np.exp(-predictions.losses)
     finding = _(
         "Its surest token gets {surest:.0%}, and the median one {median:.0%}. The paper's ε = 0.1 aims at {best:.0%}."
     )

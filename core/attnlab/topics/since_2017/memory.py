@@ -27,6 +27,7 @@ from attnlab.figures.panels import (
 )
 from attnlab.i18n import _
 from attnlab.model.variants.mamba import Mamba, implicit_attention
+from attnlab.subjects.torch_subject import in_pytorch
 from attnlab.topics.since_2017.picture import HEIGHT, Picture
 from attnlab.trace import Site
 from attnlab.views.blocks import Chart
@@ -85,7 +86,7 @@ def grouped(link: Link) -> Picture:
 
 def state_space(link: Link) -> Picture:
     model = link.open("recorded/mamba").own
-    network, config = model.network, model.network.config
+    network, config = in_pytorch(model).network, model.config
     assert isinstance(network, Mamba)
     sites = [Site("decoder", config.layers - 1, "self", name) for name in ("scale", "k", "q")]
     with link.computing():

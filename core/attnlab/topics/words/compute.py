@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from attnlab.analysis.tokens import pieces_of
 from attnlab.analysis.vectors import cosines
+from attnlab.equations import largest
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Site, Trace
 
@@ -23,16 +22,15 @@ def first_stack(trace: Trace) -> tuple[str, list[str], tuple[int, ...]]:
     return "decoder", trace.target_tokens, trace.target_ids
 
 
-@torch.no_grad()
 def neighbours(model: Subject, ids: Sequence[int], count: int) -> list[list[tuple[str, float]]]:
     """For each id, the other pieces whose embeddings have the highest cosine with its own."""
     table, rows = model.embeddings(), list(ids)
-    likeness = functional.normalize(table[rows], dim=1) @ table.T / table.norm(dim=1).clamp(min=1e-12)
-    likeness[range(len(rows)), rows] = -torch.inf
-    best, others = likeness.topk(min(count, len(table) - 1))
+    lengths = np.sqrt(np.einsum("ij,ij->i", table, table)).clip(min=1e-12)  # without a copy of a large table
+    likeness = table[rows] @ table.T / lengths / lengths[rows, None]
+    likeness[range(len(rows)), rows] = -np.inf
+    nearest = (largest(row, min(count, len(table) - 1)) for row in likeness)
     return [
-        list(zip(map(model.token, row), values, strict=True))
-        for row, values in zip(others.tolist(), best.tolist(), strict=True)
+        [(model.token(each), float(row[each])) for each in best] for row, best in zip(likeness, nearest, strict=True)
     ]
 
 
