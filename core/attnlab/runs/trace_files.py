@@ -21,16 +21,9 @@ _FIELDS = ("model", "source", "target", "source_tokens", "target_tokens", "next_
 
 
 def _header(trace: Trace) -> dict[str, Any]:
-    version = 1 if trace.kinds == list(ATTENTIONS) else 2  # version 2 may lack a kind; older releases open the rest
-    header = {"format": FORMAT, "version": version, **{name: getattr(trace, name) for name in (*_FIELDS, "notes")}}
-    if trace.media:  # only version 3 has a source that is no text
-        header |= {
-            "version": 3,
-            "source": str(trace.source),
-            "source_kind": trace.media.kind,
-            "source_shape": trace.media.shape,
-        }
-    return header
+    header = {"format": FORMAT, "version": VERSION, **{name: getattr(trace, name) for name in (*_FIELDS, "notes")}}
+    shape = trace.media.shape if trace.media else ()
+    return header | {"source": str(trace.source), "source_kind": trace.source_kind, "source_shape": shape}
 
 
 def trace_json(trace: Trace) -> bytes:
@@ -75,7 +68,8 @@ def _trace(header: Mapping[str, Any], attention: Mapping[str, Any]) -> Trace:
     weights = {kind: np.asarray(attention[kind], dtype=np.float32) for kind in kinds}
     _require_shapes(weights, *(len(fields[f"{side}_tokens"]) for side in ("source", "target", "next")))
     layers, arrays = arrays_of(weights)
-    media = Media(header["source_kind"], tuple(map(int, header["source_shape"]))) if header["version"] == 3 else None
+    source_kind = header["source_kind"] if header["version"] >= 3 else "text"
+    media = None if source_kind == "text" else Media(source_kind, tuple(map(int, header["source_shape"])))
     if media and (
         len(media.shape) != {"patches": 2, "frames": 1}[media.kind]
         or not 0 < np.prod(media.shape) <= len(fields["source_tokens"])
