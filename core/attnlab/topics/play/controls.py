@@ -1,0 +1,14 @@
+"""The link keys of this topic."""
+
+from attnlab.views.controls import Clicked, Controls
+from attnlab.views.source import source_controls
+
+SCENES = (
+    *("start", "pieces", "vectors", "positions", "roles", "scores", "weights", "values", "everyone", "heads"),
+    *("sum", "feed_forward", "layers", "decoder", "mask", "cross", "guess", "loop", "beam", "done"),
+    *("wrong", "error", "better"),
+)
+
+
+def controls() -> Controls:
+    return {**source_controls(), "scene": Clicked(choices=dict.fromkeys(SCENES, ""), of=("text",))}
