@@ -110,7 +110,7 @@ def translate_with(
 
 
 def _notebook_html(trace: Trace) -> str:
-    from attnlab.figures.export import notebook_html
+    from attnlab.exports.traces import notebook_html
 
     return notebook_html(trace)
 

@@ -105,8 +105,8 @@ def inspect(
 ) -> None:
     """Save the attention of one sentence, as numbers or as a picture."""
     from attnlab.data.media import read_picture, read_sound
-    from attnlab.figures.export import View, export_format
-    from attnlab.figures.export import export as as_file
+    from attnlab.exports.traces import View, export_format
+    from attnlab.exports.traces import export as as_file
     from attnlab.subjects.hub.catalogue import VIT, WHISPER
     from attnlab.subjects.loading import load_model
 

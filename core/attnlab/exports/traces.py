@@ -68,8 +68,8 @@ def export(trace: Trace, extension: str, view: View) -> Export:
 
 def _picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
     """A matrix, or for patches the class token's attention over the picture."""
-    from attnlab.figures.overlays import overlay_picture  # Matplotlib takes a second to import
-    from attnlab.figures.pictures import picture
+    from attnlab.exports.overlays import overlay_picture  # Matplotlib takes a second to import
+    from attnlab.exports.pictures import picture
 
     if not maps.media or maps.media.kind != "patches" or maps.media.seen is None:
         return picture(maps, chosen, extension)
@@ -111,7 +111,7 @@ def font_notes(trace: Trace) -> list[str]:
     text = trace.source + trace.target
     if max(text, default="") < "\u0250":  # Matplotlib brings a Latin font, and takes a second to import
         return []
-    from attnlab.figures.pictures import fonts_for
+    from attnlab.exports.pictures import fonts_for
 
     return fonts_for(text)[1]
 
