@@ -7,11 +7,13 @@ from pathlib import Path
 
 from attnlab.config import MAX_TRACE_TOKENS, RunConfig
 from attnlab.data import uploads
+from attnlab.devices import pick_device
 from attnlab.resources import usable_cores
 from attnlab.runs.registry import delete_run, list_runs
 from attnlab.runs.run import Run, gone
 from attnlab.runs.worker import continue_in_background
 from attnlab.storage import home
+from attnlab.training.feasibility import estimated_seconds
 from attnlab.training.listeners import Listener
 from attnlab.training.session import resumable, start_in_background
 
@@ -78,6 +80,9 @@ class Access:
 
     def require_room(self, size: int) -> None:
         """Raises unless this user may store so many more bytes."""
+
+    def training_seconds(self, config: RunConfig, device: str) -> float:
+        return estimated_seconds(config, pick_device(device))
 
     def new_seed(self) -> int:
         return 100 + secrets.randbelow(10_000)

@@ -118,6 +118,9 @@ class Subject(ABC):
         """For a finished pass over the model's own output."""
         return dataclasses.replace(trace, notes=(*trace.notes, *self.output_notes(trace.source, trace.target)))
 
+    def expect(self, text: str) -> None:  # noqa: B027
+        """A hint that `text` will soon be translated, so that it can join a batch."""
+
     def prefix_for(self, text: str) -> str:
         """What the lab puts before `text`, to tell the model its task."""
         return ""

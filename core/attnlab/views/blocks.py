@@ -1,13 +1,13 @@
 """What a view is made of. Blocks are plain data: a page draws them, and a test or an export reads them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from attnlab.figures.panels import Spec
 
 T = TypeVar("T")
-Settings = Mapping[str, object]  # by link key
+Values = Mapping[str, object]  # by link key. None returns a key to its default
 
 
 class Block:
@@ -38,17 +38,17 @@ class Caption(Block):
 
 @dataclass(frozen=True)
 class Notice(Block):
-    """Plain text in a coloured box. A `message` is the library's, and a page rewords it to name its own boxes."""
+    """Plain text in a coloured box."""
 
     text: str
-    level: Literal["info", "success", "warning", "error"] = "info"
+    level: Literal["quiet", "info", "success", "warning", "error"] = "info"
     icon: str | None = None
-    message: bool = False
 
 
 @dataclass(frozen=True)
 class Html(Block):
     html: str
+    fitted: bool = False  # in a row, only as wide as its content
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,21 @@ class Document(Block):
 @dataclass(frozen=True)
 class Command(Block):
     text: str
+
+
+@dataclass(frozen=True)
+class Table(Block):
+    """Numbers that the reader can sort, by each column's heading."""
+
+    columns: Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Meter(Block):
+    """A progress bar."""
+
+    text: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -79,22 +94,93 @@ class Chart(Block):
 
     figure: Spec
     key: str
-    click: Callable[[int], Settings] | None = None
+    click: Callable[[int], Values] | None = None
     sweep: Sweep[Any] | tuple[Sweep[Any], ...] | None = None
 
 
 @dataclass(frozen=True)
-class Control(Block):
-    """Where the page puts its inline widget for a key that the view has read."""
+class Widget(Block):
+    """Where an inline control is drawn. The view has read its key before."""
 
     key: str
 
 
 @dataclass(frozen=True)
-class Button(Block):
+class Grid(Block):
+    """Rows of boxes, each from its key to its value as it is shown. Under each row stand its `problems`."""
+
+    rows: Sequence[Mapping[str, str]]
+    problems: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Tick(Block):
+    """A checkbox for one item of a list that a key holds."""
+
     label: str
-    settings: Settings
+    key: str
+    ticked: bool
+    change: Callable[[bool], Values]
     disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Pressable(Block):
+    label: str  # Markdown
+    _keywords: KW_ONLY
+    key: str | None = None
+    look: Literal["primary", "secondary", "tertiary"] = "secondary"
+    icon: str | None = None
+    help: str | None = None
+    disabled: bool = False
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Button(Pressable):
+    """It changes settings, on this page or on another `page`."""
+
+    settings: Values
+    page: str = ""
+    then: Callable[[], Values] = dict  # more changes, worked out when it is pressed
+
+
+@dataclass(frozen=True)
+class File(Pressable):
+    """It saves a file, which is made only when the button is pressed."""
+
+    name: str
+    make: Callable[[], bytes]
+    icon: str | None = field(default="download", kw_only=True)
+
+
+@dataclass(frozen=True)
+class Action(Pressable):
+    """It starts or stops work, so only the app draws it. `run` may give new settings, or a page to open."""
+
+    run: Callable[[], "Values | Pointer | None"]
+    aside: bool = False  # a refusal appears for a moment, and leaves the page as it is
+
+
+@dataclass(frozen=True)
+class Form(Block):
+    """A text box whose button starts work on what was typed."""
+
+    label: str
+    key: str
+    text: str
+    button: str
+    run: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Upload(Block):
+    """The files are stored, and `stored` turns their id into settings. A picture or a sound can also be recorded."""
+
+    label: str
+    key: str
+    stored: Callable[[str], Values]
+    takes: Literal["file", "files", "picture", "sound"] = "file"
 
 
 @dataclass(frozen=True)
@@ -104,21 +190,12 @@ class Audio(Block):
 
 
 @dataclass(frozen=True)
-class File(Block):
-    """A button that saves it."""
-
-    label: str
-    name: str
-    make: Callable[[], bytes]
-
-
-@dataclass(frozen=True)
 class Pointer(Block):
     """A link to another page."""
 
     label: str
     page: str
-    settings: Settings = field(default_factory=dict)
+    settings: Values = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -128,13 +205,18 @@ class Section(Block):
     blocks: Sequence[Block]
     key: str | None = None
     tight: bool = False
+    border: bool = False
 
     def inner(self) -> Sequence[Block]:
         return self.blocks
 
 
+@dataclass(frozen=True)
 class Row(Section):
     """Side by side, each as wide as it needs."""
+
+    align: Literal["left", "right"] = "left"
+    wrap: bool = True
 
 
 class Sidebar(Section):
@@ -152,12 +234,42 @@ class Columns(Block):
         return [block for cell in self.cells for block in cell]
 
 
-class Live(Block):
-    """A part that needs the app, such as a race that can be run. Its page says how to draw it."""
+@dataclass(frozen=True)
+class Folded(Block):
+    """Closed until its label is clicked. If `content` is a function, it is called only while this is open."""
 
-    def still(self) -> View:
-        """What stands in its place without the app."""
-        return iter(())
+    label: str
+    key: str
+    content: Sequence[Block] | Callable[[], Iterable[Block]]
+
+
+@dataclass(frozen=True)
+class Popover(Folded):
+    icon: str | None = None
+    wide: bool = False
+    closes: bool = False  # as soon as a setting changes
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Polling(Block):
+    """`view` is drawn again every so many `seconds`, and the whole page when `state` changes."""
+
+    state: Callable[[], object]
+    view: Callable[[], Iterable[Block]]
+    seconds: float | None
+
+    def inner(self) -> Sequence[Block]:
+        return list(self.view())
+
+
+@dataclass(frozen=True)
+class Player(Block):
+    """A tour of scenes as JSON, which `figures/player` animates. Each scene has a link that goes `deeper`."""
+
+    tour: str
+    scene: str
+    deeper: Mapping[str, Pointer]
 
 
 @dataclass(frozen=True)
@@ -166,5 +278,5 @@ class Formula:
 
     latex: str
     explanation: str
-    code: Sequence[Callable[..., Any]]
-    twin: Callable[..., Any] | None = None
+    code: Sequence[str]  # each as MODULE:NAME within attnlab, so that a view need not import it
+    twin: str | None = None

@@ -15,12 +15,18 @@ from attnlab.i18n import _
 from attnlab.subjects.own import OwnModel
 from attnlab.trace import Trace
 from attnlab.views.blocks import Caption, Chart, Columns, Finding, Html, Sweep, View
-from attnlab.views.heads import choose_attention
+from attnlab.views.controls import Controls, Menu
+from attnlab.views.heads import attention_control, choose_attention
 from attnlab.views.link import Link
+from attnlab.views.source import source_controls
 
 T = TypeVar("T")
 HEIGHT = 345
 FRAMES_UP_TO = 60  # tokens; a longer text repaints on release only
+
+
+def edited_controls() -> Controls:
+    return source_controls() | attention_control() | {"shown_head": Menu(_("Head"))}
 
 
 def not_the_same_as_training() -> Caption:
@@ -44,13 +50,13 @@ def beside_the_original(
     """Both maps read the same target, so that they compare cell by cell."""
     longest = max(len(trace.source_tokens), len(trace.target_tokens))
     values = list(edited) if longest <= FRAMES_UP_TO else [sweep.value]
-    with link.computing():
+    with link.work.computing():
         traces = {value: edited[value].retrace(trace) for value in values}
         own, changed = (each.translate([trace.source])[0] for each in (model, edited[sweep.value]))
     before = AttentionMaps.of(trace, kind := choose_attention(link, trace))
     heads = {f"{each[0]}-{each[1]}": each for each in before.all_heads()}
     names = {"auto": _("The most affected")} | {key: style.head_title(*each) for key, each in heads.items()}
-    chosen = link.choose("shown_head", names, "auto")
+    chosen = link.get("shown_head", names)
     layer, head = heads.get(chosen) or _most_affected(before, traces.values())
     lines = [sentence_html(sweep.captions[sweep.value], changed, against=own)]
     if changed != own:

@@ -6,8 +6,10 @@ from attnlab.analysis.maps import SUMMARIES, AttentionMaps, Head
 from attnlab.analysis.places import last_unparked_layer
 from attnlab.analysis.traits import most_telling_head, ranked
 from attnlab.figures import style
-from attnlab.trace import Array, Trace
-from attnlab.views.blocks import Settings
+from attnlab.i18n import _
+from attnlab.trace import ATTENTIONS, Array, Trace
+from attnlab.views.blocks import Values
+from attnlab.views.controls import Buttons, Controls, numbers
 from attnlab.views.link import Link
 
 
@@ -15,8 +17,12 @@ def attention_choices(kinds: Iterable[str]) -> dict[str, str]:
     return {kind: style.attention_names()[kind] for kind in kinds}
 
 
+def attention_control() -> Controls:
+    return {"attention": Buttons(_("Attention"), attention_choices(ATTENTIONS))}
+
+
 def choose_attention(link: Link, trace: Trace, key: str = "attention", wanted: str = "") -> str:
-    return link.choose(key, attention_choices(trace.kinds), wanted if wanted in trace.kinds else trace.kinds[-1])
+    return link.get(key, attention_choices(trace.kinds), wanted if wanted in trace.kinds else trace.kinds[-1])
 
 
 def choose_head(link: Link, maps: AttentionMaps, prefix: str = "") -> tuple[int, Head]:
@@ -26,14 +32,13 @@ def choose_head(link: Link, maps: AttentionMaps, prefix: str = "") -> tuple[int,
     else:
         first_layer, first_head = most_telling_head(maps)
     heads: dict[Head, str] = {each: style.head_name(each) for each in (*range(maps.heads), *SUMMARIES)}
-    return link.among(f"{prefix}layer", range(maps.layers), first_layer), link.choose(
-        f"{prefix}head", heads, first_head
-    )
+    layer = link.get(f"{prefix}layer", numbers(range(maps.layers)), first_layer)
+    return layer, link.get(f"{prefix}head", heads, first_head)
 
 
-def choose_ranked_head(link: Link, scores: Array) -> tuple[tuple[int, int], Callable[[int], Settings]]:
+def choose_ranked_head(link: Link, scores: Array) -> tuple[tuple[int, int], Callable[[int], Values]]:
     """The head that is open, at first the best, and what a click on `scores_figure` sets."""
     heads = {f"{layer}-{head}": (layer, head) for layer, head in ranked(scores)}
     names = {key: f"{style.head_title(*each)}: {scores[each]:.0%}" for key, each in heads.items()}
-    chosen = heads[link.choose("ranked", names, next(iter(heads)))]
+    chosen = heads[link.get("ranked", names)]
     return chosen, lambda index: {"ranked": "{}-{}".format(*divmod(index, scores.shape[1]))}

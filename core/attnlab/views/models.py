@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from attnlab.analysis.tokens import split_words, swap_two_words
-from attnlab.config import DataConfig
+from attnlab.config import MAX_TRACE_TOKENS, DataConfig
 from attnlab.data.datasets import DATASETS
-from attnlab.data.media import MediaFile
+from attnlab.data.uploads import uploaded_files
 from attnlab.errors import LabError
-from attnlab.i18n import _, language
+from attnlab.i18n import language
 from attnlab.runs.run import SETTINGS_FILE, Run
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.examples import Example, read_examples
@@ -120,16 +121,6 @@ def opened_folder(folder: Path, get_subject: Callable[[], Subject]) -> OpenModel
     return OpenModel(get_subject, read_examples(folder), data, version)
 
 
-def chosen_media(opened: OpenModel, name: str, uploaded: Sequence[str]) -> MediaFile:
-    """An example by its name, or else an upload. A link can name no other file."""
-    if uploaded:
-        return MediaFile(Path(uploaded[0]), opened.subject.reads)
-    if example := opened.example(name):
-        assert isinstance(example.source, MediaFile)
-        return example.source
-    raise LabError(_("That picture or sound is not here. Choose an example, or upload it again."))
-
-
 class Declined(LabError):
     """The view does not apply to this model."""
 
@@ -138,3 +129,32 @@ def require(model: Subject, *abilities: Ability) -> None:
     for ability in abilities:
         if ability not in model.abilities:
             raise Declined(reason_for_lacking(ability).format(name=model.name))
+
+
+@lru_cache(maxsize=2)
+def _opened_on_cpu(name: str, folder: Path, _changed: int) -> OpenModel:
+    from attnlab.subjects.loading import load_model
+
+    model = load_model(name, "cpu")
+    return opened_folder(folder, lambda: model)
+
+
+class Models:
+    """The models and files that a view may open. A front end's subclass has a cache and limits of its own."""
+
+    most_tokens = MAX_TRACE_TOKENS
+
+    def open(self, name: str) -> OpenModel:
+        from attnlab.subjects.loading import model_folder  # which imports PyTorch
+
+        return _opened_on_cpu(name, folder := model_folder(name), last_changed(folder))
+
+    def follow(self, name: str) -> OpenModel:
+        """Opens the model that follows a visitor from page to page."""
+        return self.open(name)
+
+    def may_open(self, name: str) -> bool:
+        return True
+
+    def uploaded(self, upload: str) -> tuple[str, ...]:
+        return uploaded_files(upload)

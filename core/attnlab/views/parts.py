@@ -1,10 +1,12 @@
 """Choosing a model's parts."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from attnlab.config import ONE_STACK, TRANSFORMERS, ModelConfig, choices_of
 from attnlab.figures.style import part_names
 from attnlab.i18n import _
+from attnlab.views.controls import Controls, Menu
 from attnlab.views.link import Link
 
 
@@ -20,6 +22,17 @@ def part_labels() -> dict[str, str]:
     }
 
 
+def part_controls(prefix: str, **looks: Any) -> Controls:
+    return {
+        prefix + name: Menu(label, _named(choices_of(name)), always=False, options={f"model.{name}": label}, **looks)
+        for name, label in part_labels().items()
+    }
+
+
+def _named(parts: Iterable[str]) -> dict[str, str]:
+    return {each: part_names()[each] for each in parts}
+
+
 def choose_parts(link: Link, preset: ModelConfig, prefix: str) -> dict[str, Any]:
     """By `--set` key. A rival has none of a Transformer's parts, so those keys are then not read."""
     chosen: dict[str, Any] = {}
@@ -33,5 +46,5 @@ def choose_parts(link: Link, preset: ModelConfig, prefix: str) -> dict[str, Any]
             chosen[f"model.{name}"] = choices[0]
             continue
         default = getattr(preset, name) if getattr(preset, name) in choices else choices[0]
-        chosen[f"model.{name}"] = link.choose(prefix + name, {each: part_names()[each] for each in choices}, default)
+        chosen[f"model.{name}"] = link.get(prefix + name, _named(choices), default)
     return chosen

@@ -1,15 +1,19 @@
 """How pages speak of tasks and runs."""
 
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+
 from attnlab.analysis.progress import Progress
 from attnlab.config import DataConfig
-from attnlab.devices import pick_device
 from attnlab.i18n import _
+from attnlab.runs.registry import zip_model
 from attnlab.runs.run import Run
 from attnlab.runs.worker import runs_ahead
-from attnlab.training.feasibility import estimated_seconds
+from attnlab.views.blocks import Block, File, Notice, Polling, View
 from attnlab.views.link import Link
 
 STARTING_SECONDS = 4  # to import PyTorch and prepare the data
+POLL_SECONDS, CLASSROOM_POLL_SECONDS = 0.7, 3
 
 
 def task_names() -> dict[str, str]:
@@ -74,12 +78,11 @@ def score_text(progress: Progress, step: int | None = None) -> str:
 
 def place_and_wait(link: Link, run: Run) -> str:
     """Nothing, if no run is in its way."""
-    if not (ahead := [Progress.of(each) for each in runs_ahead(run, running_too=True)]):
+    if not (visitor := link.visitor) or not (ahead := list(map(Progress.of, runs_ahead(run, running_too=True)))):
         return ""
-    with link.computing():
+    with link.work.computing():
         seconds = sum(
-            each.seconds_left() or STARTING_SECONDS + estimated_seconds(each.run.config, pick_device("cpu"))
-            for each in ahead
+            each.seconds_left() or STARTING_SECONDS + visitor.training_seconds(each.run.config, "cpu") for each in ahead
         )
     place = 1 + sum(each.status.state != "running" for each in ahead)
     where = (
@@ -88,3 +91,40 @@ def place_and_wait(link: Link, run: Run) -> str:
         else _("Runs train one at a time. This one is next.")
     )
     return where.format(place=place) + " " + _("It should start in about {time}.").format(time=duration(seconds))
+
+
+def setting_labels() -> dict[str, str]:
+    return {
+        "model.layers": _("Layers"),
+        "model.heads": _("Heads"),
+        "model.d_model": "d_model",
+        "model.kv_heads": _("K/V heads"),
+        "model.d_k": "d_k",
+        "model.d_ff": "d_ff",
+        "model.dropout": _("Dropout"),
+        "train.label_smoothing": _("Smoothing"),
+        "train.warmup": _("Warmup"),
+        "train.rate": _("Peak rate"),
+        "train.steps": _("Steps"),
+        "train.seed": _("Seed"),
+    }
+
+
+def while_going(link: Link, runs: Collection[Run], view: Callable[[], View], seconds: float = POLL_SECONDS) -> Polling:
+    """Draws `view` again and again while any of `runs` is going."""
+
+    def state() -> tuple[bool, bool]:
+        return any(run.status().active for run in runs), all(run.exists() for run in runs)
+
+    if link.visitor and not link.visitor.unlimited:
+        seconds = max(seconds, CLASSROOM_POLL_SECONDS)
+    return Polling(state, view, seconds if state()[0] else None)
+
+
+def failures(runs: Iterable[Run]) -> list[Block]:
+    return [Notice(message, "error") for message in dict.fromkeys(run.status().message for run in runs) if message]
+
+
+def model_file(run: Run, key: str) -> File:
+    hint = _("A model folder as ZIP. Unzip it, and `attnlab.load` or the Model menu opens it on any machine.")
+    return File(_("Model"), f"{run.folder.name}-model.zip", partial(zip_model, run), key=key, help=hint)

@@ -1,39 +1,40 @@
 """The sentence at the top of most views, with what the model makes of it."""
 
 from collections.abc import Collection, Generator, Iterable
-from dataclasses import dataclass
+from html import escape
 
 from attnlab.figures.sentences import percent, sentence_html, sentences_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.subjects.hub.catalogue import T5
+from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import unsure_note
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Trace
-from attnlab.views.blocks import Block, Html, Live, Notice, View
+from attnlab.views.blocks import Block, Button, Html, Notice, Row
 from attnlab.views.link import Link
 from attnlab.views.models import OpenModel
 from attnlab.views.run_words import trained_on
+from attnlab.views.source import source_box
 
 
-@dataclass(frozen=True)
-class Doubt(Live):
-    """The model is out of its depth on `text`. The app says so quietly, since the output may well be right."""
-
-    note: str
-    opened: OpenModel
-    text: str
-    key: str
-
-    def still(self) -> View:
-        yield Notice(self.note)
+def _doubt(link: Link, opened: OpenModel, text: str, note: str, key: str) -> Block:
+    """A quiet line, since the output may well be right. It offers T5, which also reads only English."""
+    row: list[Block] = [Html(f'<p class="doubt">{escape(note)}</p>', fitted=True)]
+    words = model.words if isinstance(model := opened.subject, OwnModel) else None
+    if words and words.reads_english and not words.is_foreign(text) and link.models.may_open(T5):
+        page = "" if {Ability.PAPER, Ability.OWN}.isdisjoint(opened.required) else "figure_1"  # which takes T5
+        label = _("Try a stronger model: T5-small, into German")
+        row.append(Button(label, {"model": T5, "text": text}, page, key=f"stronger {key}", look="tertiary"))
+    return Row(row, f"doubt-{key}", tight=True)
 
 
-def notes(opened: OpenModel, text: str, found: Iterable[str | None], key: str = "") -> list[Block]:
+def notes(link: Link, opened: OpenModel, text: str, found: Iterable[str | None], key: str = "") -> list[Block]:
     """The doubts share one quiet line, after the other notes."""
     quiet, given = (opened.subject.doubt(text), unsure_note()), list(filter(None, found))
     blocks: list[Block] = [Notice(note) for note in given if note not in quiet]
     if doubts := " ".join(note for note in given if note in quiet):
-        blocks.append(Doubt(doubts, opened, text, key))
+        blocks.append(_doubt(link, opened, text, doubts, key))
     return blocks
 
 
@@ -57,12 +58,12 @@ def traced(
 
     def compute() -> tuple[Trace, str]:
         model = opened.subject
-        trace = model.trace(text, target, record=record, max_tokens=link.most_tokens)
+        trace = model.trace(text, target, record=record, max_tokens=link.models.most_tokens)
         own = (Ability.TRANSLATE in model.abilities or bool(trace.media)) and not target.strip()
         written = trace.target if own else model.output(text)
-        return trace, written or _("[it stops by itself]") * (Ability.CONTINUE in model.abilities)
+        return trace, _("[it stops by itself]") if not written and Ability.CONTINUE in model.abilities else written
 
-    return link.cached(slot, (opened.version, text, target, tuple(record)), compute, _("Running the model…"))
+    return link.work.cached(slot, (opened.version, text, target, tuple(record)), compute, _("Running the model…"))
 
 
 def sentence(
@@ -70,7 +71,8 @@ def sentence(
 ) -> Generator[Block, None, Trace]:
     """`trace = yield from sentence(…)` shows the link's sentence and its translation."""
     own_target &= Ability.TRANSLATE in opened.subject.abilities
-    trace, own = traced(link, opened, *link.sentence(opened, own_target), record)
+    text, target = yield from source_box(link, opened, own_target)
+    trace, own = traced(link, opened, text, target, record)
     example = opened.example(trace.source)
     glosses = example.glosses if example else None
     if trace.target == own or not own_target:
@@ -89,5 +91,5 @@ def sentence(
         lines.append(sentence_html(_("Trained only on"), scope, minor=True))
     yield Html(sentences_html(lines))
     on_own_output = opened.subject.output_notes(trace.source, own)  # the trace lacks them under a target of the user's
-    yield from notes(opened, trace.source, dict.fromkeys([*trace.notes, *on_own_output]))
+    yield from notes(link, opened, trace.source, dict.fromkeys([*trace.notes, *on_own_output]))
     return trace

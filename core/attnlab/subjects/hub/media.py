@@ -24,7 +24,8 @@ from attnlab.subjects.examples import Example
 from attnlab.subjects.hub.labels import labels_of
 from attnlab.subjects.hub.model import HubModel
 from attnlab.subjects.hub.wiring import TARGET_LENGTH, Wiring, probing
-from attnlab.subjects.subject import Subject, require_length
+from attnlab.subjects.subject import require_length
+from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.trace import Array, Media, Site, Trace
 
 CLASS_TOKEN, TOP_LABELS = "[CLS]", 5
@@ -35,7 +36,7 @@ class MediaModel(HubModel):
     """Its `tokenizer` is that of its output, if it writes any text."""
 
     def __init__(self, name: str, network: Any, processor: Any, wiring: Wiring, writes: bool) -> None:
-        Subject.__init__(self, name, of_media_model(writes), wiring.heads)
+        TorchSubject.__init__(self, name, of_media_model(writes), wiring.heads)
         self.network, self.processor, self._wiring = network, processor, wiring
         self.tokenizer = getattr(processor, "tokenizer", None)
 
