@@ -1,73 +1,95 @@
-"""Widgets whose value is in the URL, for pages that manage runs and so draw their own."""
+"""The blocks that take a click, a text or a file."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.recipes import parse_value
-from attnlab.ui.shell.frame import plain_errors
-from attnlab.ui.state.links import forget, linked, set_linked
-from attnlab.ui.state.wording import name_box
-from attnlab.ui.widgets.declared import Buttons, Menu
-
-T = TypeVar("T")
+from attnlab.ui.shell.frame import worded
+from attnlab.ui.state.links import change, go_to, rerun_with
+from attnlab.ui.state.visitors import visitor
+from attnlab.ui.widgets.downloads import save_button
+from attnlab.views import blocks
 
 
-def choice(
-    label: str,
-    key: str,
-    options: Mapping[T, str],
-    default: T,
-    on_change: Callable[[], None] | None = None,
-    *,
-    labelled: bool = True,
-) -> T:
-    """A row of buttons."""
-    value, widget = linked(key, default, list(options)), Buttons(label, labelled=labelled, on_change=on_change)
-    widget.draw(key, options, "", widget.changed)
-    return value
+def material(icon: str | None) -> str | None:
+    return icon and f":material/{icon}:"
 
 
-def menu(
-    label: str,
-    key: str,
-    options: Mapping[T, str],
-    default: T,
-    on_change: Callable[[], None] | None = None,
-    *,
-    labelled: bool = True,
-    always: bool = True,
-) -> T:
-    """A drop-down. Its default may depend on the sentence, so the URL names the value, unless not `always`."""
-    value = linked(key, default, list(options), always=always)
-    widget = Menu(label, labelled=labelled, on_change=on_change)
-    widget.draw(key, options, "", widget.changed)
-    return value
+def draw_input(block: blocks.Block) -> None:
+    match block:
+        case blocks.Button(label, settings, "", then):
+            st.button(label, on_click=lambda: change({**settings, **then()}), **_looks(block))
+        case blocks.Button(label, settings, page):
+            if st.button(label, **_looks(block)):
+                go_to(page, **settings)
+        case blocks.File(label, name, make):
+            save_button(label, make, name, **_looks(block) | {"key": block.key or f"save {name}"})
+        case blocks.Action(label, run, aside):
+            # Not in a callback: that would run before a setting that was typed just before the click is read.
+            if st.button(label, **_looks(block)) and not block.disabled:
+                _act(run, aside)
+        case blocks.Form(label, key, text, button, submit):
+            with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+                typed, submitted = st.text_input(label, text), st.form_submit_button(button)
+            if submitted:
+                _act(partial(submit, typed), aside=True)
+        case blocks.Tick(label, key, ticked, ticking, disabled):
+            if st.session_state.get(key) != ticked:
+                st.session_state[key] = ticked  # only then, or it would undo a click that is on its way
+            st.checkbox(
+                label,
+                key=key,
+                on_change=lambda: change(ticking(st.session_state[key])),
+                disabled=disabled,
+                label_visibility="collapsed",
+            )
+        case blocks.Upload():
+            _upload(block)
 
 
-@contextmanager
-def linked_tabs(key: str, tabs: Mapping[str, str], on_change: Callable[[], None]) -> Iterator[str]:
-    """Enters the open tab and gives its id. Hidden tabs are not computed."""
-    ids, labels, widget = list(tabs), list(tabs.values()), f"{key}_tabs"
-    current = linked(key, ids[0], ids)
-    st.session_state[widget] = tabs[current]
-
-    def changed() -> None:
-        forget("slide")
-        on_change()
-        set_linked(**{key: ids[labels.index(st.session_state[widget])]})
-
-    containers = st.tabs(labels, key=widget, on_change=changed)
-    with containers[ids.index(current)], plain_errors():
-        yield current
+def _looks(button: blocks.Pressable) -> dict[str, Any]:
+    looks = {"key": button.key, "type": button.look, "icon": material(button.icon), "help": button.help}
+    return looks | {"disabled": button.disabled, "width": "stretch" if button.wide else "content"}
 
 
-def number(label: str, key: str, default: float | None) -> Any:
-    """A setting, typed as `--set` takes it. A number box would round 0.0003 to its format and clamp in silence."""
-    text = linked(key, "" if default is None else str(default)).strip()
-    st.text_input(label, key=key, placeholder=_("auto") if default is None else str(default))
-    name_box(key, label)
-    return parse_value(text) if text else default
+def _act(run: Callable[[], blocks.Values | blocks.Pointer | None], aside: bool) -> None:
+    try:
+        outcome = run()
+    except LabError as error:
+        if not aside:
+            raise
+        st.toast(worded(error))
+        return
+    if isinstance(outcome, blocks.Pointer):
+        go_to(outcome.page, **outcome.settings)
+    rerun_with(**outcome or {})
+
+
+def _upload(block: blocks.Upload) -> None:
+    def store(key: str) -> None:
+        given = st.session_state[key]
+        if files := given if isinstance(given, list) else [given] if given else []:
+            try:
+                change(block.stored(visitor().store_upload([(each.name, each.getvalue()) for each in files])))
+            except LabError as error:
+                st.session_state[f"{block.key} refused"] = worded(error)
+
+    most, taken = visitor().most_upload_bytes // 10**6, f"{block.key} taken"
+    st.file_uploader(
+        block.label,
+        key=block.key,
+        accept_multiple_files=block.takes == "files",
+        max_upload_size=most,
+        on_change=store,
+        args=(block.key,),
+    )
+    if block.takes == "sound":
+        st.audio_input(_("Or record"), key=taken, on_change=store, args=(taken,))
+    elif block.takes == "picture" and st.toggle(_("Use the camera")):
+        st.camera_input(_("Take a picture"), key=taken, on_change=store, args=(taken,))
+    if refusal := st.session_state.pop(f"{block.key} refused", None):
+        st.error(refusal)

@@ -3,11 +3,8 @@
 import streamlit as st
 
 from attnlab.figures.player import player_css, player_script
-from attnlab.i18n import _
-from attnlab.topics.play.tour import tour_html
-from attnlab.topics.play.view import Player
-from attnlab.ui.state.links import go_to, page_link
-from attnlab.ui.widgets.downloads import save_button
+from attnlab.ui.state.links import go_to
+from attnlab.views.blocks import Player
 
 # Streamlit calls this again, on the same elements, whenever the data changes.
 _HOST = """
@@ -43,14 +40,6 @@ def show_player(player: Player) -> None:
         js=player_script() + _HOST,
         isolate_styles=False,
     )
-    result = component(
-        key="player", data={"tour": player.tour.as_json(), "scene": player.scene}, on_deeper_change=lambda: None
-    )
-    if scene := player.tour.scenes.get(result.get("deeper") or ""):
-        go_to(scene.deeper.page, **scene.deeper.settings)
-    with st.sidebar:
-        hint = _("One HTML file that plays in any browser, offline.")
-        looks = {"icon": ":material/download:", "width": "stretch", "help": hint}
-        save_button(_("Download"), lambda: tour_html(player.tour).encode(), "tour.html", "save_tour", **looks)
-        page_link("figure_1", _("Figure 1, to click"))
-        st.caption(_("Space plays and pauses. The arrow keys or a clicker go scene by scene. Point at any word."))
+    result = component(key="player", data={"tour": player.tour, "scene": player.scene}, on_deeper_change=lambda: None)
+    if pointer := player.deeper.get(result.get("deeper") or ""):
+        go_to(pointer.page, **pointer.settings)
