@@ -5,7 +5,7 @@ import copy
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from attnlab.course.addresses import HOME_PAGE, MOVED_PAGES, current_address
+from attnlab.course.lessons import HOME_PAGE
 from attnlab.i18n import language
 from attnlab.ui.shell import stage
 from attnlab.ui.shell.contents import sections
@@ -16,7 +16,7 @@ from attnlab.ui.shell.toolbar import choose_language, show_toolbar, start_browse
 from attnlab.ui.state.gc import collect_if_grown, spare_the_libraries
 from attnlab.ui.state.links import go_to, page_file
 from attnlab.ui.state.visitors import classroom_address, keep_cookies
-from attnlab.ui.state.wording import forget_boxes
+from attnlab.ui.state.wording import name_boxes
 from attnlab.ui.widgets.chart import load_plotly
 
 spare_the_libraries()
@@ -33,15 +33,12 @@ def _menu(code: str, classroom: str | None) -> dict[str, list[Page]]:
         for group, titles in sections().items()
     }
     # Streamlit serves the home page only at "/", so a hidden page forwards its name.
-    hidden = [
-        st.Page(lambda: None, title=each, url_path=each, visibility="hidden") for each in (HOME_PAGE, *MOVED_PAGES)
-    ]
-    return groups | {"": hidden}
+    return groups | {"": [st.Page(lambda: None, title=HOME_PAGE, url_path=HOME_PAGE, visibility="hidden")]}
 
 
 def show_page() -> None:
     apply_styles()
-    forget_boxes()
+    name_boxes({})
     with st.container(key="unseen"):
         choose_language()
         stage.set_the_stage()
@@ -50,10 +47,9 @@ def show_page() -> None:
         keep_cookies()
     menu = _menu(language(), classroom_address())
     page = st.navigation({group: list(map(copy.copy, pages)) for group, pages in menu.items()}, position="top")
-    name, settings = current_address(page.url_path, asked := st.query_params.to_dict())
-    if (name, settings) != (page.url_path or HOME_PAGE, asked) or page.url_path == HOME_PAGE:
-        go_to(name, **settings)
-    stage.enter(name)
+    if page.url_path == HOME_PAGE:
+        go_to(HOME_PAGE, **st.query_params.to_dict())
+    stage.enter(name := page.url_path or HOME_PAGE)
     with st.container(key="above", gap=None):
         show_toolbar()
         show_lesson_bar(name)

@@ -14,6 +14,7 @@ from attnlab.course.lessons import Lesson, Step
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.outputs import save_output
+from attnlab.topics import check_lesson
 from attnlab.ui.shell import choices
 from attnlab.ui.shell.frame import worded
 from attnlab.ui.shell.streamlit_dom import fill
@@ -28,6 +29,7 @@ from attnlab.ui.state.links import (
     rerun_with,
 )
 from attnlab.ui.state.visitors import is_lecturer, visitor
+from attnlab.views.controls import Clicked, numbers
 from attnlab.views.markdown import plain
 from attnlab.views.spelling import spelling
 
@@ -51,6 +53,7 @@ def find_lesson(name: str, owner: Access | None = None) -> Lesson:
 def store_lesson(file: str, content: bytes) -> Lesson:
     """It takes the place of the user's lesson with the same title, and so keeps its links. That one stays listed."""
     lesson = lessons.lesson_from(content, file)
+    check_lesson(lesson, file)
     name = "own-" + hashlib.sha256(lesson.title.encode()).hexdigest()[:10]
     visitor().require_room(len(content))
     save_output(visitor().folder() / "lessons" / f"{name}.md", content)
@@ -99,7 +102,7 @@ def _show_choices(step: Step, question: Question, revealed: bool) -> bool:
 def show_lesson_bar(page: str) -> None:
     if page == "vote":
         return
-    if not (name := linked("lesson", "")):
+    if not (name := linked("lesson", Clicked(default=""))):
         if ROOM.showing and not is_lecturer():
             with st.container(key="invitation"):
                 page_link("vote", _("A lesson is on. Follow it, and vote"))
@@ -113,7 +116,7 @@ def show_lesson_bar(page: str) -> None:
     if remembered("beat") is not None and st.query_params.get("beat") not in (None, spelling(remembered("beat"))):
         follow_the_link("lang", "present", "figure")  # the browser's Back
     last = 2 * len(lesson.steps)
-    beat = linked("beat", 0, range(last + 1), always=True)
+    beat = linked("beat", Clicked("", numbers(range(last + 1)), 0, always=True))
     step, revealed = lesson.steps[min(beat, last - 1) // 2], beat % 2 == 1
     if beat == last:
         place, text = lesson.title, _("Now try these yourself.") if lesson.exercises else _("That was the last step.")
@@ -153,7 +156,7 @@ def show_lesson_bar(page: str) -> None:
 
 
 def report_unused_settings() -> None:
-    """After the page has drawn, since only the page knows its settings and their values."""
+    """After the page has drawn, since some choices depend on the model and the sentence."""
     line, settings = st.session_state.pop("expected", (0, {}))
     for key, value in settings.items():
         if (taken := remembered(key)) is None or spelling(taken) != value:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from attnlab.ui.shell.streamlit_dom import fill
 from attnlab.ui.state.links import forget, linked, remembered, set_linked
+from attnlab.views.controls import Clicked, Switch, numbers
 
 _CSS = fill(Path(__file__).with_suffix(".css").read_text(encoding="utf-8"))
 
@@ -16,9 +17,9 @@ def presenting() -> bool:
 
 def set_the_stage() -> None:
     """Before a page draws."""
-    linked("figure", 0, range(20))
+    linked("figure", Clicked("", numbers(range(20)), 0))
     st.session_state.update(figures=[], slides=[], opens_whole=False)
-    if linked("present", False, [False, True]):
+    if linked("present", Switch(default=False)):
         st.html(f"<style>{_CSS}</style>")
 
 

@@ -10,7 +10,8 @@ from attnlab.i18n import LANGUAGES, _, known_language, read_language_from
 from attnlab.ui.shell import stage
 from attnlab.ui.shell.streamlit_dom import fill
 from attnlab.ui.state.links import linked, remembered, set_linked
-from attnlab.ui.state.model_choice import choose_model
+from attnlab.ui.state.models import choose_model
+from attnlab.views.controls import Menu
 from attnlab.views.models import DEFAULT_MODELS
 
 _SCRIPT = fill(Path(__file__).with_name("browser.js").read_text(encoding="utf-8"))
@@ -31,7 +32,7 @@ def choose_language() -> None:
     read_language_from(_visitors_language)
     if (asked := st.query_params.get("lang")) and asked not in LANGUAGES:
         st.query_params["lang"] = known_language(asked)
-    _thread.language = code = linked("lang", "en", list(LANGUAGES))
+    _thread.language = code = linked("lang", Menu("", LANGUAGES, "en", always=False))
     tag = "zh-Hans" if code == "zh" else code
     st.html(f'<script>document.documentElement.lang = "{tag}"</script>', unsafe_allow_javascript=True)
 

@@ -3,34 +3,29 @@
 Streamlit's own `bind="query-params"` stores a choice's label, which changes with the language, and not its id.
 """
 
-from collections.abc import Iterable, Sequence
-from enum import Enum, auto
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from attnlab.storage import bundled
+from attnlab.views.blocks import Values
+from attnlab.views.controls import Control, Controls
 from attnlab.views.spelling import spelling
 
-T = TypeVar("T")
+
+def declare(controls: Controls) -> None:
+    """Notes which keys depend on which. Every page that this visitor has opened has done so."""
+    for key, control in controls.items():
+        for other in control.of:
+            st.session_state.setdefault("dependents", {}).setdefault(other, set()).add(key)
 
 
-class Scope(Enum):
-    """What a key's value can belong to. The place of a token, for one, means nothing in the next sentence."""
-
-    MODEL, TEXT, ATTENTION = auto(), auto(), auto()
-
-
-def declare(key: str, scopes: Iterable[Scope]) -> None:
-    """A page does, before it reads its keys. So every key that this visitor has a value for is known."""
-    for scope in scopes:
-        st.session_state.setdefault("scopes", {}).setdefault(scope, set()).add(key)
-
-
-def keys_of(*scopes: Scope) -> list[str]:
-    return [key for scope in scopes for key in st.session_state.get("scopes", {}).get(scope, ())]
+def _dependents(keys: Iterable[str]) -> set[str]:
+    direct = {each for key in keys for each in st.session_state.get("dependents", {}).get(key, ())}
+    return direct | _dependents(direct) if direct else direct
 
 
 def _kept() -> dict[str, Any]:
@@ -38,19 +33,16 @@ def _kept() -> dict[str, Any]:
     return st.session_state.setdefault("kept", {})
 
 
-def linked(key: str, default: T, choices: Sequence[T] | None = None, *, always: bool = False) -> T:
-    """The value of `key`, made ready for a widget with that key. Without `choices` it is any text.
-
-    The URL leaves out a default, unless `always`: use that for a default that is not a constant.
-    """
+def linked(key: str, control: Control) -> Any:
+    """The value of `key`, made ready for a widget with that key. An unknown choice gives the default."""
+    default = control.default
     before, in_url = _kept().get(key), st.query_params.get(key)
     value = st.session_state.get(key, default if before is None else before)
     if in_url is not None and (before is None or in_url != spelling(before)):  # a new link, or Back
         value = in_url
-    if choices is not None:
-        value = next((choice for choice in choices if spelling(choice) == spelling(value)), default)
+    value = default if value is None or (held := control.held(value)) is None else held
     st.session_state[key] = _kept()[key] = value
-    wanted = spelling(value) if always or value != default else None
+    wanted = spelling(value) if control.always or value != default else None
     if wanted is None and in_url is not None:
         del st.query_params[key]
     elif wanted is not None and wanted != in_url:
@@ -68,9 +60,22 @@ def set_linked(**values: object) -> None:
     st.session_state.update(values)
 
 
+def change(values: Values) -> None:
+    """Before their widgets are drawn, as in a callback. The keys that depend on them return to their defaults."""
+    forget(*_dependents(values), *(key for key, value in values.items() if value is None))
+    if values:
+        st.session_state.update(dict.fromkeys(st.session_state.pop("popovers", ()), False))
+    st.session_state.update({key: value for key, value in values.items() if value is not None})
+
+
+def close_at_next_change(popover: str) -> None:
+    st.session_state.setdefault("popovers", set()).add(popover)
+
+
 def rerun_with(**values: object) -> NoReturn:
-    """Set values whose widgets are already drawn, which `set_linked` may not."""
-    st.query_params.update({key: spelling(value) for key, value in values.items()})
+    """`change`, for keys whose widgets are already drawn. Streamlit refuses to set those in the session."""
+    forget(*_dependents(values), *values)
+    st.query_params.update({key: spelling(value) for key, value in values.items() if value is not None})
     st.rerun()
 
 
@@ -86,7 +91,7 @@ def page_link(page: str, label: str, **values: object) -> None:
 
 def go_to(page: str, /, **values: object) -> NoReturn:
     """Open another page as a link would, with these values in place of the visitor's own."""
-    forget(*values)
+    forget(*_dependents(values), *values)
     query = {key: spelling(value) for key, value in values.items() if value is not None}
     st.switch_page(page_file(page), query_params=query)
 

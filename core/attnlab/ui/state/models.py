@@ -1,42 +1,27 @@
-"""The models that all visitors share, and each visitor's latest results."""
+"""The models that all visitors share, and the sentence that follows a visitor from one to the next."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+import re
+from contextlib import suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import streamlit as st
-import torch
 
 from attnlab.classroom.gathering import GatheringTranslator
 from attnlab.devices import serving_device
-from attnlab.i18n import _, language
+from attnlab.errors import LabError
+from attnlab.i18n import _
 from attnlab.subjects.hub.files import is_hub_folder
 from attnlab.subjects.loading import load_model, model_folder
 from attnlab.subjects.subject import Subject
 from attnlab.subjects.translator import Translator
-from attnlab.ui.state.turns import Turns
+from attnlab.ui.state.hub_download import require_download
+from attnlab.ui.state.links import change, linked, remembered
 from attnlab.ui.state.visitors import visitor
-from attnlab.views.models import OpenModel, last_changed, opened_folder
+from attnlab.views.controls import Box
+from attnlab.views.models import TWO_ORDERS, Models, OpenModel, last_changed, opened_folder
 
-T = TypeVar("T")
 MOST_HUB_MODELS = 2
-
-_turns = Turns()
-_bar_numbers = count()  # a page may show several bars in turn, and each Stop needs a key of its own
-
-
-@dataclass
-class _Result:
-    request: object
-    value: Any
-
-
-_on_screen: WeakValueDictionary[object, _Result] = WeakValueDictionary()  # for as long as some visitor holds it
 
 
 @st.cache_resource(max_entries=6, show_spinner=False)
@@ -52,55 +37,49 @@ def _hub_model(folder: str, changed: int, _name: str) -> Subject:
     return load_model(_name, serving_device())
 
 
-def open_model(name: str) -> OpenModel:
-    folder = model_folder(name)
-    with st.spinner(_("Opening the model…")):
-        if is_hub_folder(folder):
-            return opened_folder(folder, partial(_hub_model, str(folder), last_changed(folder), name))
-        return _open_own(str(folder), last_changed(folder))
+def _as_typed(model: str) -> str:
+    """ORGANISATION/NAME that is no folder here is meant for the hub."""
+    local = model.startswith("recorded/") or Path(model).parent.is_dir()
+    return f"hf:{model}" if re.fullmatch(r"\w[\w.-]{,95}/\w[\w.-]{,95}", model) and not local else model
 
 
-@contextmanager
-def computing() -> Iterator[None]:
-    with _turns.take():
-        torch.set_num_threads(1)  # small work gains nothing from more, and stalls when a run has a core
-        yield
+def choose_model(model: str) -> None:
+    """For callbacks. Another model brings its own examples, but a typed sentence is kept for `follow`."""
+    if (examples := st.session_state.get("english_examples")) is not None and remembered("text") not in examples:
+        st.session_state["carried"] = remembered("text") or st.session_state.get("carried")
+    change({"model": model})
 
 
-@contextmanager
-def progress_bar(text: str, on_stop: Callable[[], None] | None = None) -> Iterator[Callable[[float], None]]:
-    """For long work. It takes no turn, so that other visitors get theirs, and any click stops it at the next report."""
-    place = st.empty()
+class AppModels(Models):
+    def __init__(self) -> None:
+        self.most_tokens = visitor().most_tokens
+        self.followed: OpenModel | None = None
 
-    def report(share: float) -> None:
-        bar.progress(min(1.0, float(share)), text)
+    def open(self, name: str) -> OpenModel:
+        """Returns only a model that this visitor may open, and that is on this machine."""
+        visitor().require_model(name := visitor().model_place(name))
+        require_download(name := _as_typed(name))
+        folder = model_folder(name)
+        with st.spinner(_("Opening the model…")):
+            if is_hub_folder(folder):
+                return opened_folder(folder, partial(_hub_model, str(folder), last_changed(folder), name))
+            return _open_own(str(folder), last_changed(folder))
 
-    with place.container(horizontal=True, vertical_alignment="center"):
-        bar = st.progress(0.0, text)
-        st.button(_("Stop"), key=f"stop {next(_bar_numbers)}", on_click=on_stop)
-    torch.set_num_threads(1)
-    try:
-        yield report
-    finally:
-        place.empty()
+    def follow(self, name: str) -> OpenModel:
+        """A visitor's own sentence goes from one reader of English to the next."""
+        if not self.followed:
+            self.followed = opened = self.open(name)
+            if (carried := st.session_state.pop("carried", None)) and opened.reads_english:
+                linked("text", Box(default=carried, always=True))
+            examples = {*TWO_ORDERS, *(each.source for each in opened.examples)}
+            st.session_state["english_examples"] = examples if opened.reads_english else None
+        return self.followed
 
+    def may_open(self, name: str) -> bool:
+        with suppress(LabError):
+            visitor().require_model(name)
+            return True
+        return False
 
-def _anothers(request: object) -> _Result | None:
-    with suppress(TypeError):  # a request with a list in it is not shared
-        return _on_screen.get(request)
-    return None
-
-
-def latest(slot: str, request: object, compute: Callable[[], T]) -> T:
-    """The last result in `slot` for the same `request`, be it this visitor's or another's. It must hold no model."""
-    results = st.session_state.setdefault("latest", {})
-    request = slot, request, language(), visitor().most_tokens
-    if slot not in results or results[slot].request != request:
-        results.pop(slot, None)  # first, since a long text's trace is large
-        if not (result := _anothers(request)):
-            with computing():
-                result = _anothers(request) or _Result(request, compute())
-                with suppress(TypeError):
-                    _on_screen[request] = result
-        results[slot] = result
-    return results[slot].value
+    def uploaded(self, upload: str) -> tuple[str, ...]:
+        return visitor().uploaded_files(upload)

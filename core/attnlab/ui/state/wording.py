@@ -1,6 +1,7 @@
 """The library's messages speak to a command line. A page names its own boxes, and advises nothing that it lacks."""
 
 import re
+from collections.abc import Mapping
 
 import streamlit as st
 
@@ -12,13 +13,9 @@ _OPTION = re.compile(rf"`[^`]*`|(?<![a-zA-Z/\\.-])(?P<option>--[a-z][a-z-]+|(?:{
 _SENTENCE = re.compile(r".+?(?:\. |。|$)", re.DOTALL)
 
 
-def forget_boxes() -> None:
-    st.session_state["boxes"] = {}
-
-
-def name_box(option: str, label: str) -> None:
-    """Says that this page has a box for a setting or a flag."""
-    st.session_state.setdefault("boxes", {})[option] = label
+def name_boxes(boxes: Mapping[str, str]) -> None:
+    """The settings and flags that this page has boxes for, with their labels."""
+    st.session_state["boxes"] = boxes
 
 
 def on_page(message: str) -> str:
