@@ -10,7 +10,7 @@ import typer
 
 from attnlab.cli.options import tell
 from attnlab.course.exercises.notebook import write_notebook
-from attnlab.course.lessons import read_lesson
+from attnlab.course.lessons import Lesson, read_lesson
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.outputs import require_writable
@@ -39,7 +39,7 @@ def grade(
     from attnlab.course.grading import report
     from attnlab.course.grading.sandbox import require_sandbox
     from attnlab.course.grading.submissions import read_submissions
-    from attnlab.figures.export import as_csv
+    from attnlab.exports.traces import as_csv
 
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise LabError(_("The output's name must end in one of: {choices}.").format(choices=".csv"))
@@ -59,6 +59,13 @@ def grade(
     tell(_("The marks are in {path}, and each student's feedback in {folder}.").format(path=output, folder=folder))
 
 
+def _checked_lesson(file: Path) -> Lesson:
+    from attnlab.topics import check_lesson
+
+    check_lesson(read := read_lesson(file), file.name)
+    return read
+
+
 def site(
     folder: Annotated[Path, typer.Argument(help="Where the site goes. An earlier site there is replaced.")],
     lesson: Annotated[list[Path] | None, typer.Option(help="A lesson of your own, to add. May be repeated.")] = None,
@@ -66,14 +73,14 @@ def site(
     """Write Play, the lessons, the heads and the glossary as a static site, and print the path of its first page."""
     from attnlab.site.building import write_site
 
-    print(write_site(folder, [read_lesson(each) for each in lesson or ()], tell))
+    print(write_site(folder, list(map(_checked_lesson, lesson or ())), tell))
 
 
 def lesson(file: Annotated[Path, typer.Argument(help="A lesson's text file.")]) -> None:
     """Check a lesson, and print it as it was read, in JSON."""
-    read = asdict(read_lesson(file))
+    read = asdict(_checked_lesson(file))
     for step in read["steps"]:
-        for key in ("line",) if step["choices"] else ("line", "choices", "right"):
+        for key in ("line", "line_of_changes", *(() if step["choices"] else ("choices", "right"))):
             del step[key]
     print(json.dumps(read, ensure_ascii=False, indent=2))
 

@@ -7,7 +7,8 @@ from html import escape
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 
-from attnlab.views.blocks import Audio, Block, Caption, Command, Document, Finding, Html, Notice, Text
+from attnlab.figures.tables import table_html
+from attnlab.views.blocks import Audio, Block, Caption, Command, Document, Finding, Grid, Html, Notice, Text
 
 _HOLE = "\ufdd0"  # no character of any text
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -32,6 +33,8 @@ def html_of(block: Block) -> str:
             return f'<div class="aside">{_from_markdown(markdown)}</div>'
         case Notice(text):
             return f'<p class="notice">{escape(text)}</p>'
+        case Grid(rows):
+            return table_html("", [], (list(row.values()) for row in rows))
         case Html(markup):
             return markup
         case Document(markup):

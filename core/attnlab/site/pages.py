@@ -10,10 +10,10 @@ from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.site.markup import html_of
 from attnlab.site.views import Node, StaticView, Workshop
-from attnlab.topics import build, topic
-from attnlab.views.blocks import Settings
+from attnlab.topics import Topic, build
+from attnlab.views.blocks import Values
 from attnlab.views.heads import attention_choices
-from attnlab.views.link import Link
+from attnlab.views.models import Models, default_model
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Page:
 
 
 def _examples() -> list[str]:
-    return [each.source for each in Link().model().examples]
+    return [each.source for each in Models().open(default_model()).examples]
 
 
 def _menu(label: str, options: Sequence[str]) -> str:
@@ -50,7 +50,7 @@ def first_page(lessons: Mapping[str, Lesson]) -> Page:
         + f'<h2 id="lessons">{heading}</h2><div class="cards">{listed}</div>'
     )
     views = {str(at): StaticView("play", {"text": text}, workshop).states() for at, text in enumerate(examples)}
-    return Page(topic("play").question(), body, views, has_charts=False)
+    return Page(Topic("play").question(), body, views, has_charts=False)
 
 
 def heads_page() -> Page:
@@ -61,12 +61,12 @@ def heads_page() -> Page:
         for number, kind in enumerate(kinds)
     }
     menus = _menu(_("Example"), examples), _menu(_("Attention"), list(kinds.values()))
-    return Page(topic("heads").question(), _chosen_view(*menus), views)
+    return Page(Topic("heads").question(), _chosen_view(*menus), views)
 
 
 def glossary_page() -> Page:
     box = '<div class="menus"><input type="search" placeholder="{0}" aria-label="{0}"></div>'.format(_("Find a word"))
-    return Page(topic("glossary").question(), box + "".join(map(html_of, build("glossary", {}))), has_charts=False)
+    return Page(Topic("glossary").question(), box + "".join(map(html_of, build("glossary", {}))), has_charts=False)
 
 
 def _step_html(number: int, step: Step) -> str:
@@ -88,7 +88,7 @@ def lesson_page(lesson: Lesson, tell: Callable[[str], None] = lambda _note: None
     page, workshop, handout = Page(lesson.title), Workshop(), _("Print as a handout")
     page.body = f'<p>{escape(lesson.summary)} <button class="print">{handout}</button></p>'
 
-    def states(address: tuple[str, Settings]) -> list[list[Node]]:
+    def states(address: tuple[str, Values]) -> list[list[Node]]:
         return StaticView(*address, workshop).states()
 
     for number, step in enumerate(lesson.steps, 1):

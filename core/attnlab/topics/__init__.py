@@ -1,28 +1,79 @@
-"""One folder for each page's subject: its arithmetic, its figures, and the view that turns them into findings."""
+"""One folder for each page's subject: its controls, its arithmetic, its figures, and the view that joins them."""
 
 import importlib
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
 
-from attnlab.course.addresses import current_address
-from attnlab.views.blocks import Block, Live, Settings
-from attnlab.views.link import Link, Topic
-from attnlab.views.spelling import spelling
+from attnlab.course.lessons import Lesson
+from attnlab.errors import LabError
+from attnlab.i18n import _
+from attnlab.views.blocks import Block, Formula, Values, View
+from attnlab.views.controls import Clicked, Controls, Tabs, check_settings, unknown
+from attnlab.views.link import Link
+from attnlab.views.models import Models
+from attnlab.views.source import chosen_model
+from attnlab.views.work import Work
+
+_FOLDER = Path(__file__).parent
 
 
-def topic(page: str) -> Topic:
-    return importlib.import_module(f"{__name__}.{page}.view")
+def _module(topic: str, name: str) -> Any:
+    return importlib.import_module(f"{__name__}.{topic}.{name}")
+
+
+@cache
+def pages() -> list[str]:
+    return sorted({path.parent.name for path in _FOLDER.glob("*/view.py")} - {"media"})
+
+
+class Topic:
+    """The topic of a page. With a model of pictures or speech, the topic `media` takes over the page Heads."""
+
+    def __init__(self, page: str) -> None:
+        if page not in pages():
+            raise unknown("page", page, pages())
+        self._page = page
+
+    def controls(self) -> Controls:
+        controls = _module(self._page, "controls").controls()
+        if self._page == "heads":
+            media = _module("media", "controls").controls()
+            controls |= media | {"view": Tabs(choices=controls["view"].choices | media["view"].choices)}
+        return controls
+
+    def question(self) -> str:
+        return _module(self._page, "view").question()
+
+    def view(self, link: Link) -> View:
+        is_media = self._page == "heads" and chosen_model(link, any_source=True).subject.reads != "text"
+        return _module("media" if is_media else self._page, "view").view(link)
+
+    def formula(self) -> Formula | None:
+        return getattr(_module(self._page, "view"), "formula", lambda: None)()
 
 
 def flattened(blocks: Iterable[Block]) -> list[Block]:
-    """In reading order, with each live block as it stands without the app."""
-    found = []
-    for block in blocks:
-        inner = block.still() if isinstance(block, Live) else block.inner()
-        found += [block, *flattened(inner)]
-    return found
+    """In reading order, each followed by the blocks inside it."""
+    return [each for block in blocks for each in (block, *flattened(block.inner()))]
 
 
-def build(page: str, settings: Settings) -> list[Block]:
-    """What an address shows, with no Streamlit."""
-    page, spelled = current_address(page, {key: spelling(value) for key, value in settings.items()})
-    return flattened(topic(page).view(Link(spelled)))
+def build(page: str, settings: Values) -> list[Block]:
+    """What an address shows, with no Streamlit. An unknown key or value is a `LabError`."""
+    topic = Topic(page)
+    check_settings(controls := topic.controls(), settings)
+    return flattened(topic.view(Link(controls, settings, Models(), Work(), strict=True)))
+
+
+def check_lesson(lesson: Lesson, name: str) -> None:
+    """Raises at the first line that has an unknown key or value."""
+    for step in lesson.steps:
+        for revealed, line in ((False, step.line), (True, step.line_of_changes)):
+            page, settings = step.address(revealed)
+            try:
+                check_settings(Topic(page).controls() | {"figure": Clicked()}, settings)
+            except LabError as error:
+                raise LabError(
+                    _("{name}, line {number}: {problem}").format(name=name, number=line, problem=error)
+                ) from None

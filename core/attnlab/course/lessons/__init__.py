@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-from attnlab.course.addresses import HOME_PAGE, MOVED_PAGES, current_address
+from attnlab.course.lessons.migration import MOVED_PAGES, current_address
 from attnlab.data.text import cannot_read, stream_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _, language
@@ -18,6 +18,7 @@ from attnlab.storage import bundled
 FOLDER = Path(__file__).parent
 SHIPPED = ("attention", "scaling", "order", "training", "gpt", "since", "circuit", "media")
 MOST_BYTES = 1_000_000
+HOME_PAGE = "play"
 
 _FIELDS = ("open", "ask", "then", "reveal")
 _FIELD = re.compile(r"(?:[-*] +)?\**([A-Za-z]+)\** ?[:：](?:(?<!ices.)\*+|\*\*)?\s*(.*)", re.IGNORECASE)
@@ -39,6 +40,7 @@ class Step:
     whole: bool = False  # the changes are a whole address, and take the place of the settings
     choices: tuple[str, ...] = ()
     right: tuple[int, ...] = ()  # among the choices
+    line_of_changes: int = 0
 
     @property
     def veiled(self) -> bool:
@@ -176,7 +178,9 @@ def _step(section: _Section) -> Step:
     if len(choices) > MOST_CHOICES or not all(choices):
         raise _Mistake(line_of_choices, _("Give two to {most} choices, none of them empty.").format(most=MOST_CHOICES))
     question, explanation = found["ask"][1], found["reveal"][1]
-    return Step(section.title, page, before, question, after, explanation, line_of_link, whole, choices, right)
+    return Step(
+        section.title, page, before, question, after, explanation, line_of_link, whole, choices, right, line_of_changes
+    )
 
 
 def _exercises(section: _Section) -> list[str]:

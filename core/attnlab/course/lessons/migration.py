@@ -1,10 +1,8 @@
-"""Views that have moved. Links and stored lessons with their old addresses keep working."""
+"""A stored lesson may hold an address that has moved since. This gives the address of that view today."""
 
 from collections.abc import Mapping
 
-HOME_PAGE = "play"
 MOVED_PAGES = ("compare",)
-WHOLE = "all"  # the slide that shows all of a view. A lesson's step opens it, unless it names another
 # The keys that only a whole view reads.
 _OF_THE_WHOLE = {
     "words": {"sense", "sense_1", "sense_2", "sense_3"},
@@ -15,8 +13,8 @@ _FIRST_COMPARED, _SECOND_COMPARED = "The dog bites the man.", "The man bites the
 
 def current_address(page: str, settings: Mapping[str, str]) -> tuple[str, dict[str, str]]:
     settings = dict(settings)
-    if not page:
-        return HOME_PAGE if settings.keys().isdisjoint(("block", "layer")) else "figure_1", settings
+    if page == "heads" and settings.pop("swap", "") == "true":
+        settings |= {"sentences_source": "2", "sentences_target": "1"}
     if page == "compare":
         opening = {} if "model" in settings else {"text": _FIRST_COMPARED}
         if opening and "other_model" not in settings and settings.get("text") != _SECOND_COMPARED:
@@ -25,6 +23,8 @@ def current_address(page: str, settings: Mapping[str, str]) -> tuple[str, dict[s
     if page == "words" and settings.get("stage") in ("residual", "norms"):
         settings["level"] = settings.pop("stage")
         return "residuals", settings
+    if settings.get("level") == "":  # Figure 1 linked to pages with this
+        del settings["level"]
     if page == "claims" and settings.get("claims") == "races":
         settings["claims"] = "all"
     if page == "next_word":  # it keeps a model and a text of its own
@@ -35,5 +35,5 @@ def current_address(page: str, settings: Mapping[str, str]) -> tuple[str, dict[s
         settings.get("stage") == "context" if page == "words" else settings.get("habit", "pronoun") == "pronoun"
     )
     if has_slides and not _OF_THE_WHOLE.get(page, set()).isdisjoint(settings):
-        settings.setdefault("slide", WHOLE)
+        settings.setdefault("slide", "all")
     return page, settings
