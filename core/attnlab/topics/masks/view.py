@@ -5,35 +5,36 @@ from textwrap import shorten
 from attnlab.analysis.predictions import Predictions
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.masks import causal_mask, padding_mask
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.masks.compute import FutureChange, masked_batch
 from attnlab.topics.masks.figures import forcing_html, future_figure, generation_html, mask_figure, share_text
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Formula, Html, Notice, Row, Text, View
+from attnlab.views.blocks import Caption, Chart, Columns, Finding, Formula, Html, Notice, Row, Text, View, Widget
+from attnlab.views.controls import numbered, numbers
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
-from attnlab.views.race import Racetrack
+from attnlab.views.race import racetrack
 from attnlab.views.sentence import changed_line, sentence
+from attnlab.views.source import chosen_model
 
 
 def batch(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     trace = yield from sentence(link, opened)
     model, config = opened.own, opened.own.config
     longer = [each.source for each in opened.examples if len(each.source) > 1.3 * len(trace.source)]
-    partner = link.text("partner", min(longer, key=len, default=trace.source.split()[0]))
-    layer = link.among("mask_layer", range(config.layers), config.layers // 2)
-    head = link.among("mask_head", range(config.heads), 0)
-    with link.computing():
-        traces = [trace, model.trace(partner, max_tokens=link.most_tokens)]
-    mask = link.choose("mask", {"padding": _("Padding"), "causal": _("Causal"), "combined": _("Combined")}, "combined")
+    partner = link.get("partner", default=min(longer, key=len, default=trace.source.split()[0]))
+    layer = link.get("mask_layer", numbers(range(config.layers)), config.layers // 2)
+    head = link.get("mask_head", numbers(range(config.heads)))
+    with link.work.computing():
+        traces = [trace, model.trace(partner, max_tokens=link.models.most_tokens)]
+    mask = link.get("mask")
     rows = {
         at: _("Row {number}: {text}").format(number=at, text=plain(shorten(each.source, 36, placeholder="…")))
         for at, each in enumerate(traces)
     }
-    which = link.choose("row", rows, 0)
-    yield Row([Control("mask"), Control("row")])
-    with link.computing():
+    which = link.get("row", rows)
+    yield Row([Widget("mask"), Widget("row")])
+    with link.work.computing():
         row = masked_batch(model, traces, mask, layer, head)[which]
     finding = _(
         "Row {number} of the batch has {padding} padding tokens. The mask hides {hidden} of {cells} cells, whose "
@@ -55,11 +56,11 @@ def batch(link: Link) -> View:
 
 
 def forcing(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     trace = yield from sentence(link, opened)
     model, example = opened.own, opened.example(trace.source)
     target = example.reference if example and not (link.now("target") or "").strip() else trace.target
-    with link.computing():
+    with link.work.computing():
         forced = Predictions.of(model.trace(trace.source, target, record=["logits"]))
         generated = Predictions.of(model.trace(trace.source, record=["logits"], beam=1))
     finding = _(
@@ -83,15 +84,15 @@ def forcing(link: Link) -> View:
 
 
 def future(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     trace = yield from sentence(link, opened)
     if len(words := opened.words(trace.target)) < 2:
         raise LabError(_("The target has no later word to change. Type a longer sentence."))
-    place = link.place("word", [word.strip() for word in words], max(1, len(words) - 2))
-    replacement = link.text("replacement", opened.other_word(words))
+    place = link.get("word", numbered([word.strip() for word in words]), max(1, len(words) - 2))
+    replacement = link.get("replacement", default=opened.other_word(words))
     changed = "".join([*words[:place], replacement, " " * words[place].endswith(" "), *words[place + 1 :]])
-    with link.computing():
-        change = FutureChange.of(opened.own, trace.source, trace.target, changed, link.most_tokens)
+    with link.work.computing():
+        change = FutureChange.of(opened.own, trace.source, trace.target, changed, link.models.most_tokens)
     yield changed_line(_("Changed target"), changed, trace.target)
     masked, unmasked = (share_text(each[: change.first_changed].max()) for each in (change.masked, change.unmasked))
     finding = _(
@@ -109,22 +110,16 @@ def future(link: Link) -> View:
         yield Notice(note)
 
 
-def race(_link: Link) -> View:
+def race(link: Link) -> View:
     remark = _(
         "Compare the two panels. Without the mask, each position can copy its answer from the next input, so the "
         "loss falls all the same. When it has to write on its own, that input is not there yet."
     )
-    yield Racetrack("causal-mask", {"masked": _("with the mask"), "unmasked": _("without")}, remark)
+    yield from racetrack(link, "causal-mask", {"masked": _("with the mask"), "unmasked": _("without")}, remark)
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "batch": (_("Masks on a batch"), batch),
-        "forcing": (_("Teacher forcing"), forcing),
-        "future": (_("Change a later word"), future),
-        "race": (_("The race"), race),
-    }
-    return link.tabs("level", tabs)
+    return link.tabs("level", {"batch": batch, "forcing": forcing, "future": future, "race": race})
 
 
 def question() -> str:
@@ -136,5 +131,5 @@ def formula() -> Formula:
         r"w_{ij} = \mathrm{softmax}_j\big(s_{ij} + m_{ij}\big) \qquad m_{ij} = \begin{cases} 0 & \text{if } i "
         r"\text{ may see } j \\ -\infty & \text{otherwise}\end{cases}",
         _("The mask acts before the softmax, so a hidden key gets exactly no weight and the rest still sum to 1."),
-        [padding_mask, causal_mask],
+        ["model.masks:padding_mask", "model.masks:causal_mask"],
     )

@@ -6,39 +6,33 @@ from attnlab.analysis.interventions import without_positions
 from attnlab.analysis.vectors import cosines
 from attnlab.figures.sentences import sentence_html, sentences_html
 from attnlab.i18n import _
-from attnlab.model.positions import sinusoids
 from attnlab.subjects.abilities import Ability
-from attnlab.topics.positions.compute import TwoOrders, encoding, frequencies, shift_errors, shift_matrix
+from attnlab.topics.positions.compute import TwoOrders, encoding, frequencies, shift_errors
 from attnlab.topics.positions.figures import encoding_figure, order_figure, shift_figure
 from attnlab.views.blocks import (
     Block,
     Caption,
     Chart,
     Columns,
-    Control,
     Finding,
     Formula,
     Html,
     Notice,
     View,
+    Widget,
 )
 from attnlab.views.edited import not_the_same_as_training
 from attnlab.views.link import Link
-from attnlab.views.race import Racetrack
+from attnlab.views.race import racetrack
 from attnlab.views.sentence import notes
+from attnlab.views.source import chosen_model
 
 MOST_TOKENS = 60
 
 
-def choose_encoding(link: Link) -> tuple[int, int, int]:
-    d_model = link.among("d_model", (8, 16, 32, 64, 128, 256, 512), 64)
-    length = link.among("length", (10, 20, 50, 100, 200), 50)
-    return length, d_model, link.among("base", (10, 100, 1000, 10_000, 100_000), 10_000)
-
-
 def waves(link: Link) -> View:
-    length, d_model, base = choose_encoding(link)
-    sweep = link.sweep(_("Position"), "position", {p: _("Position {p}").format(p=p) for p in range(length)}, 7)
+    d_model, length, base = map(link.get, ("d_model", "length", "base"))
+    sweep = link.sweep("position", {p: _("Position {p}").format(p=p) for p in range(length)})
     fastest, slowest = 2 * math.pi / frequencies(d_model, base)[[0, -1]]
     finding = _(
         "A position sets {pairs} turning hands. The fastest goes round in {fastest:.1f} positions, the slowest in "
@@ -49,9 +43,9 @@ def waves(link: Link) -> View:
 
 
 def shift(link: Link) -> View:
-    length, d_model, base = choose_encoding(link)
+    d_model, length, base = map(link.get, ("d_model", "length", "base"))
     shifts = range(1, min(length, 33))
-    sweep = link.sweep(_("Shift"), "shift", {k: _("Shift k = {k}").format(k=k) for k in shifts}, 3)
+    sweep = link.sweep("shift", {k: _("Shift k = {k}").format(k=k) for k in shifts})
     k, table = sweep.value, encoding(length, d_model, base)
     finding = _(
         "Any two positions {k} apart have cosine {cosine:.2f}, and one rotation takes every p to p + {k}, with an "
@@ -69,13 +63,13 @@ def shift(link: Link) -> View:
 
 
 def in_a_model(link: Link) -> View:
-    opened = link.model(Ability.PAPER, Ability.ADDED_POSITIONS)
+    opened = chosen_model(link, Ability.PAPER, Ability.ADDED_POSITIONS)
     model, pair = opened.own, opened.two_orders()
-    off = link.choose("off", {"encoder": _("The encoder"), "both": _("Both stacks")}, "encoder")
-    sentences = link.text("first", pair[0]), link.text("second", pair[1])
-    yield Columns([[Control("first")], [Control("second")]])
+    off = link.get("off")
+    sentences = link.get("first", default=pair[0]), link.get("second", default=pair[1])
+    yield Columns([[Widget("first")], [Widget("second")]])
     blind = without_positions(model, ("encoder",) if off == "encoder" else ("encoder", "decoder"))
-    with link.computing():
+    with link.work.computing():
         seeing, unseeing = (TwoOrders.of(each, *sentences, MOST_TOKENS) for each in (model, blind))
     finding = _(
         "With positions the translations {first}. Without, they {second}, and the worst-matched token has cosine "
@@ -103,26 +97,20 @@ def in_a_model(link: Link) -> View:
         )
     for number, (text, found) in enumerate(zip(sentences, seeing.notes, strict=True)):
         yield from notes(
-            opened, text, (note for note in found if not number or note not in seeing.notes[0]), str(number)
+            link, opened, text, (note for note in found if not number or note not in seeing.notes[0]), str(number)
         )
 
 
-def race(_link: Link) -> View:
+def race(link: Link) -> View:
     remark = _(
         "Without positions the encoder sees a bag of digits: the model can learn which digits to write, but not "
         "their order. The paper reports no such run."
     )
-    yield Racetrack("positions", {"sinusoidal": _("with sinusoids"), "none": _("without positions")}, remark)
+    yield from racetrack(link, "positions", {"sinusoidal": _("with sinusoids"), "none": _("without positions")}, remark)
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "encoding": (_("The encoding"), waves),
-        "shift": (_("Similarity and shift"), shift),
-        "model": (_("In a trained model"), in_a_model),
-        "race": (_("The race"), race),
-    }
-    return link.tabs("level", tabs)
+    return link.tabs("level", {"encoding": waves, "shift": shift, "model": in_a_model, "race": race})
 
 
 def question() -> str:
@@ -137,5 +125,5 @@ def formula() -> Formula:
             "Self-attention is equivariant: reorder its inputs, and its outputs are reordered alike. Only this sum "
             "breaks that symmetry."
         ),
-        [sinusoids, shift_matrix],
+        ["model.positions:sinusoids", "topics.positions.compute:shift_matrix"],
     )

@@ -8,11 +8,17 @@ import torch
 
 from attnlab.analysis.vectors import cosines
 from attnlab.config import ModelConfig
+from attnlab.figures import style
+from attnlab.figures.panels import Panel, Spec, axis, bold, colour_bar, dots, heatmap, line, place_panels, swept
+from attnlab.i18n import _
 from attnlab.model.probe import Probe
 from attnlab.model.transformer import Transformer
+from attnlab.topics.residuals.controls import LAYERS
 from attnlab.trace import Array, Site
+from attnlab.views.blocks import Caption, Chart, Finding, View
+from attnlab.views.link import Link
 
-LAYERS, TOKENS, SEED = 6, 12, 0
+TOKENS, SEED = 12, 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +44,58 @@ def through_untrained_layers(connection: str) -> Depth:
     return Depth(
         np.array([cosines(each, each) for each in vectors]),
         np.array([cosines(each, vectors[0]).diagonal().mean() for each in vectors]),
+    )
+
+
+def depth_figure(with_sum: Depth, without: Depth, layers: int) -> Spec:
+    depths, fixed = list(range(LAYERS + 1)), []
+    sides = [(with_sum, style.SERIES_COLOURS[0], _("With residuals")), (without, style.SERIES_COLOURS[1], _("Without"))]
+    for side, colour, name in sides:
+        fixed += [
+            line(3, depths, side.difference(), colour, name),
+            line(4, depths, side.to_own_input, colour, name),
+        ]
+    tokens = axis(_("Token"), zeroline=False), axis(_("Token"), autorange="reversed", zeroline=False)
+    cosine = {"range": [-0.15, 1.08], "dtick": 0.5}
+    panels = [
+        *(Panel(f'<span style="color:{colour}">■</span> {bold(name)}', *tokens) for _side, colour, name in sides),
+        Panel(
+            bold(_("Difference between tokens")), {"dtick": 1}, {"type": "log", "exponentformat": "power", "dtick": 5}
+        ),
+        Panel(bold(_("Likeness to its own input")), axis(_("Layers passed"), dtick=1), cosine),
+    ]
+    layout = place_panels(
+        panels, [(0, 0.29, 0.1, 1), (0.35, 0.64, 0.1, 1), (0.77, 1, 0.62, 1), (0.77, 1, 0, 0.38)], 400
+    )
+
+    def at(depth: int) -> tuple[list[Spec], Spec]:
+        traces = []
+        for panel, (side, colour, _name) in enumerate(sides, 1):
+            bar = colour_bar(_("Cosine"), x=0.64) if panel == 2 else {}
+            traces.append(heatmap(panel, side.between_tokens[depth], 1, **bar))
+            traces += [
+                dots(3, [depth], side.difference()[[depth]], colour),
+                dots(4, [depth], side.to_own_input[[depth]], colour),
+            ]
+        return traces, layout
+
+    return swept(fixed, at, depths, layers)
+
+
+def view(link: Link) -> View:
+    with link.work.computing():
+        with_sum, without = map(through_untrained_layers, ("post-norm", "no-residual"))
+    sweep = link.sweep("depth")
+    finding = _(
+        "After {depth} untrained layers, tokens still differ by {kept:.2g} with residuals, and by {lost:.2g} without."
+    )
+    kept, lost = (each.difference()[sweep.value] for each in (with_sum, without))
+    yield Finding(finding.format(depth=sweep.value, kept=kept, lost=lost))
+    yield Chart(depth_figure(with_sum, without, sweep.value), "depth_chart", sweep=sweep)
+    yield Caption(
+        _(
+            "{count} different tokens in an untrained encoder, with seed {seed}. The difference is 1 − their mean "
+            "cosine. Attention averages, so it shrinks either way, but far faster without the sum: then neither the "
+            "input nor its gradient gets through to learn from."
+        ).format(count=TOKENS, seed=SEED)
     )

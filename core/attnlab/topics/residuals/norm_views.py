@@ -10,21 +10,23 @@ from attnlab.topics.residuals import norms
 from attnlab.topics.residuals.figures import norms_figure, stages_figure
 from attnlab.trace import Trace
 from attnlab.views.blocks import Caption, Chart, Finding, View
+from attnlab.views.controls import numbered, numbers
 from attnlab.views.link import Link
 from attnlab.views.sentence import sentence
+from attnlab.views.source import chosen_model
 
 
 def choose_token(link: Link, trace: Trace) -> tuple[int, int, str]:
     labels = piece_labels(trace.source_tokens)
-    token = link.place("piece", labels, min(1, len(labels) - 2))
-    return link.among("norm_layer", range(trace.layers), 0), token, labels[token]
+    token = link.get("piece", numbered(labels), min(1, len(labels) - 2))
+    return link.get("norm_layer", numbers(range(trace.layers))), token, labels[token]
 
 
 def add_and_norm(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     trace = yield from sentence(link, opened, norms.SITES, own_target=False)
     layer, token, label = choose_token(link, trace)
-    kind = link.choose("sublayer", {"self": _("Attention"), "feed_forward": _("Feed-forward")}, "self")
+    kind = link.get("sublayer")
     stages = norms.stages(trace, layer, kind, token, opened.own.config.connection)
     if "x" in stages:
         finding = _("For “{token}”, the sub-layer adds a vector {ratio:.2f} times as long as its input.")
@@ -41,16 +43,16 @@ def add_and_norm(link: Link) -> View:
 
 
 def two_norms(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     trace = yield from sentence(link, opened, own_target=False)
     model, (layer, token, label) = opened.own, choose_token(link, trace)
     others = (each.source for each in opened.examples if each.source != trace.source)
-    partner = link.text("batch_mate", next(others, trace.source))
-    other = [*model.encode(partner, _("The text"), link.most_tokens), EOS]
+    partner = link.get("batch_mate", default=next(others, trace.source))
+    other = [*model.encode(partner, _("The text"), link.models.most_tokens), EOS]
     request = opened.version, trace.source, partner, layer, token
-    found = link.cached("norms", request, lambda: norms.TwoNorms.of(model, trace.source_ids, other, layer, token))
+    found = link.work.cached("norms", request, lambda: norms.TwoNorms.of(model, trace.source_ids, other, layer, token))
     captions = {each: _("Padding: +{count}").format(count=each) for each in found.paddings}
-    sweep = link.sweep(_("Extra padding"), "padding", captions, found.paddings[len(captions) // 2])
+    sweep = link.sweep("padding", captions, found.paddings[len(captions) // 2])
     at = found.paddings.index(sweep.value)
     by_layer, by_batch = (norms.moved(each)[at] for each in (found.layer_norm, found.batch_norm))
     finding = _(

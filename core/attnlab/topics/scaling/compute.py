@@ -9,9 +9,9 @@ from jaxtyping import Float
 from torch import Tensor
 
 from attnlab.analysis.maps import entropy
+from attnlab.topics.scaling.controls import WIDTHS
 from attnlab.trace import Array
 
-WIDTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 ROWS, KEYS, SEED = 1000, 10, 0
 DEAD = 0.01  # a gradient below this counts as dead; with the factor, a typical one is about 0.3
 

@@ -9,29 +9,26 @@ from attnlab.runs.metrics import read_rows
 from attnlab.runs.registry import recorded_run
 from attnlab.runs.run import gone
 from attnlab.subjects.abilities import Ability
+from attnlab.topics.schedule.controls import SMOOTHINGS, WARMUPS
 from attnlab.topics.schedule.figures import confidence_figure, schedule_figure, smoothed_target, smoothing_figure
-from attnlab.training.loss import smoothed_loss
 from attnlab.training.schedules import warmup_rate
 from attnlab.views.blocks import Caption, Chart, Command, Finding, Formula, Notice, Text, View
 from attnlab.views.link import Link
-from attnlab.views.race import Racetrack
+from attnlab.views.race import racetrack
 from attnlab.views.sentence import sentence
+from attnlab.views.source import chosen_model
 from attnlab.views.spelling import distinct
-
-WARMUPS = (500, 750, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12_000, 16_000, 24_000, 32_000)
-SMOOTHINGS = tuple(each / 100 for each in range(0, 51, 2))
 
 
 def schedule(link: Link) -> View:
     recorded = {f"recorded/{name}": recorded_run(name) for name in ("reverse-equation-3", "reverse", "en-de-quick")}
-    runs = recorded | link.runs()
+    runs = recorded | (link.visitor.runs() if link.visitor else {})
     names = {key: key if key in recorded else run.name for key, run in runs.items()}
-    d_model = link.among("schedule_d_model", (64, 128, 256, 512, 1024, 2048), 512)
+    d_model = link.get("schedule_d_model")
     if link.asked("rates_of") not in (None, *runs):
         yield Notice(str(gone()), "warning")
-    run = runs[link.choose("rates_of", distinct(names), next(iter(runs)))]
-    captions = {each: _("Warmup {steps:,}").format(steps=each) for each in WARMUPS}
-    sweep = link.sweep(_("Warmup steps"), "warmup", captions, 4000)
+    run = runs[link.get("rates_of", distinct(names))]
+    sweep = link.sweep("warmup")
     warmup, rows = sweep.value, read_rows(run.metrics_path, "train")
     finding = _(
         "The rate climbs to {peak:.2g} at step {warmup:,}, then falls with 1/√step: half the peak at step {half:,}."
@@ -49,18 +46,18 @@ def schedule(link: Link) -> View:
     yield Command(train_command(run.recipe, run.config, run.device))
 
 
-def race(_link: Link) -> View:
+def race(link: Link) -> View:
     remark = _(
         "The paper's layers put the norm after the sum; pre-norm puts it before the sub-layer. **The effect "
         "fades** at a lower rate or with one layer: choose either in the sidebar, and run it live. The paper "
         "reports no such run."
     )
     arms = {"warmup": _("with warmup"), "no-warmup": _("without"), "pre-norm": _("pre-norm, without warmup")}
-    yield Racetrack("warmup", arms, remark)
+    yield from racetrack(link, "warmup", arms, remark)
 
 
 def smoothing(link: Link) -> View:
-    sweep = link.sweep(_("Label smoothing"), "smoothing", {each: f"ε = {each:.2f}" for each in SMOOTHINGS}, 0.1)
+    sweep = link.sweep("smoothing")
     finding = _("With ε = {value:.2f} the loss is lowest at {best:.0%} confidence, and being any surer is punished.")
     if not sweep.value:
         finding = _("With ε = 0 the loss keeps falling up to 100% confidence, so the scores grow without end.")
@@ -81,7 +78,7 @@ def smoothing(link: Link) -> View:
 
 
 def in_a_model(link: Link) -> View:
-    opened = link.model(Ability.PAPER)
+    opened = chosen_model(link, Ability.PAPER)
     predictions = Predictions.of((yield from sentence(link, opened, ["logits"])))
     best, confidences = 0.9 + 0.1 / len(opened.own.tokenizer), np.exp(-predictions.losses)
     finding = _(
@@ -99,13 +96,7 @@ def in_a_model(link: Link) -> View:
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "schedule": (_("The schedule"), schedule),
-        "race": (_("The warmup race"), race),
-        "smoothing": (_("Label smoothing"), smoothing),
-        "model": (_("Smoothing in a trained model"), in_a_model),
-    }
-    return link.tabs("level", tabs)
+    return link.tabs("level", {"schedule": schedule, "race": race, "smoothing": smoothing, "model": in_a_model})
 
 
 def question() -> str:
@@ -117,6 +108,6 @@ def formula() -> Formula:
         r"\text{rate} = d_\text{model}^{-0.5} \cdot \min\big(\text{step}^{-0.5},\ \text{step} \cdot "
         r"\text{warmup}^{-1.5}\big)",
         _("Label smoothing takes a share ε from the right token and spreads it over the whole vocabulary."),
-        [warmup_rate, smoothed_loss],
-        twin=smoothed_loss,
+        ["training.schedules:warmup_rate", "training.loss:smoothed_loss"],
+        twin="training.loss:smoothed_loss",
     )

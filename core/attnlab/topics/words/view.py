@@ -3,32 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 
-from attnlab.course.addresses import WHOLE
 from attnlab.i18n import _
-from attnlab.model.network import Network
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.words import compute
+from attnlab.topics.words.controls import BANKS, sense_names
 from attnlab.topics.words.figures import context_figure, likeness_figure, neighbours_html, rate_figure
 from attnlab.topics.words.senses import SENTENCES, Senses
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Formula, Html, View
-from attnlab.views.link import Link, Slides
+from attnlab.views.blocks import Caption, Chart, Columns, Finding, Formula, Html, View, Widget
+from attnlab.views.controls import WHOLE
+from attnlab.views.link import Link
 from attnlab.views.models import OpenModel
 from attnlab.views.sentence import notes, sentence, traced
+from attnlab.views.source import chosen_model
 
 NEIGHBOURS = 6
-BANKS = {
-    "sense_1": "We sat on the bank of the river.",
-    "sense_2": "I work at a bank in town.",
-    "sense_3": "He fished from the bank of the lake.",
-}
 
 
 def pieces(link: Link) -> View:
-    opened = link.model()
+    opened = chosen_model(link)
     trace = yield from sentence(link, opened, own_target=False)
     _stack, tokens, ids = compute.first_stack(trace)
     ids = ids if len(ids) == len(tokens) else (*trace.source_ids[:-1], *ids)  # one stack reads both sides
-    with link.computing():
+    with link.work.computing():
         nearest = compute.neighbours(opened.subject, ids, NEIGHBOURS)
     size, width = opened.subject.embeddings().shape
     finding = _(
@@ -45,7 +41,7 @@ def pieces(link: Link) -> View:
 
 
 def context(link: Link) -> View:
-    opened = link.model(Ability.LAYERS)
+    opened = chosen_model(link, Ability.LAYERS)
     if not opened.reads_english:
         yield from your_own(link, opened)
         return
@@ -53,14 +49,14 @@ def context(link: Link) -> View:
     def slide(view: Callable[[Senses], View]) -> Callable[[], View]:
         doing = _("Running the model on many sentences…")
         return lambda: view(
-            link.shared(("senses", opened.version), lambda progress: Senses.of(opened.subject, progress), doing)
+            link.work.shared(("senses", opened.version), lambda progress: Senses.of(opened.subject, progress), doing)
         )
 
-    slides: Slides = {
-        "works": (_("A case that works"), slide(partial(one_triple, best=True))),
-        "rate": (_("How often"), slide(rate)),
-        "exception": (_("The worst case"), slide(partial(one_triple, best=False))),
-        WHOLE: (_("Try your own"), partial(your_own, link, opened)),
+    slides: dict[str, Callable[[], View]] = {
+        "works": slide(partial(one_triple, best=True)),
+        "rate": slide(rate),
+        "exception": slide(partial(one_triple, best=False)),
+        WHOLE: partial(your_own, link, opened),
     }
     yield from link.slides(slides)
 
@@ -99,9 +95,9 @@ def rate(senses: Senses) -> View:
 
 
 def your_own(link: Link, opened: OpenModel) -> View:
-    word = link.text("sense", "bank")
-    texts = {key: link.text(key, default) for key, default in BANKS.items()}
-    yield Columns([[Control(key)] for key in BANKS])
+    word = link.get("sense")
+    texts = {key: link.get(key) for key in BANKS}
+    yield Columns([[Widget(key)] for key in BANKS])
     traces = [traced(link, opened, text, "", compute.SITES, slot=key)[0] for key, text in texts.items()]
     found = compute.InContext.of(word, traces)
     other, same = found.likeness(1), found.likeness(2)
@@ -124,17 +120,11 @@ def your_own(link: Link, opened: OpenModel) -> View:
         )
     yield Caption(_("A vector holds its position too. For a fair test, keep the word at the same place in all three."))
     for key, trace in zip(BANKS, traces, strict=True):
-        yield from notes(opened, trace.source, trace.notes, key)
-
-
-def sense_names() -> list[str]:
-    return [_("First sentence"), _("Another sense"), _("The same sense")]
+        yield from notes(link, opened, trace.source, trace.notes, key)
 
 
 def view(link: Link) -> View:
-    return link.tabs(
-        "stage", {"pieces": (_("Pieces and neighbours"), pieces), "context": (_("One word, two senses"), context)}
-    )
+    return link.tabs("stage", {"pieces": pieces, "context": context})
 
 
 def question() -> str:
@@ -145,5 +135,5 @@ def formula() -> Formula:
     return Formula(
         r"x_t = \sqrt{d_\text{model}}\; E[\text{id}_t]",
         _("The table gives a piece one vector. Each layer then adds what attention gathered from the other tokens."),
-        [Network.embed],
+        ["model.network:Network.embed"],
     )

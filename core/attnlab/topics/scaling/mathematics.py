@@ -1,0 +1,90 @@
+"""The slides on random queries and keys. Their gradients come from autograd."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from attnlab.i18n import _
+from attnlab.topics.scaling import compute, figures
+from attnlab.views.blocks import Caption, Chart, Finding, Sweep, Text, View
+from attnlab.views.controls import WHOLE
+from attnlab.views.link import Link
+
+Widths = Mapping[int, figures.Sides]
+
+
+def view(link: Link) -> View:
+    with link.work.computing():
+        by_width = compute.saturation_by_width()
+    sweep, slides = link.sweep("d_k"), {"rows": _rows, "spread": _spread, "gradient": _gradient, WHOLE: _all_at_once}
+    yield from link.slides({name: partial(view, by_width, sweep) for name, view in slides.items()})
+    method = _("{rows:,} random queries with {keys} keys each, drawn from N(0, 1) with seed {seed}.")
+    yield Caption(method.format(rows=compute.ROWS, keys=compute.KEYS, seed=compute.SEED))
+
+
+def _top_key(by_width: Widths, d_k: int) -> Finding:
+    scaled, unscaled = by_width[d_k]
+    finding = _(
+        "At d_k = {d_k:,} the top key takes on average {scaled:.0%} of the attention with the factor, and "
+        "{unscaled:.0%} without."
+    )
+    return Finding(finding.format(d_k=d_k, scaled=scaled.largest_weight, unscaled=unscaled.largest_weight))
+
+
+def _rows(by_width: Widths, sweep: Sweep[int]) -> View:
+    yield _top_key(by_width, sweep.value)
+    yield Chart(figures.rows_figure(by_width, sweep.value), "softmax_rows", sweep=sweep)
+    yield Text(_("d_k is how many numbers a query and a key hold. Drag it, and watch the right side."))
+
+
+def _spread(by_width: Widths, sweep: Sweep[int]) -> View:
+    scaled, unscaled = (side.scores.std() for side in by_width[sweep.value])
+    finding = _(
+        "A score adds up {d_k:,} products, so scores spread by {unscaled:.1f}, about √d_k. Dividing brings that back "
+        "to {scaled:.1f}."
+    )
+    yield Finding(finding.format(d_k=sweep.value, scaled=scaled, unscaled=unscaled))
+    yield Chart(figures.spread_figure(by_width, sweep.value), "spread", sweep=sweep)
+    yield Text(_("Both sides have the same axis. A score that leads by 5 already gets 148 times the weight."))
+
+
+def _gradient(by_width: Widths, sweep: Sweep[int]) -> View:
+    scaled, unscaled = (side.dead_share for side in by_width[sweep.value])
+    finding = _(
+        "Without the factor, {unscaled:.0%} of the softmax rows pass back almost no gradient. With it, {scaled:.0%}."
+    )
+    yield Finding(finding.format(scaled=scaled, unscaled=unscaled))
+    yield Chart(figures.gradient_figure(by_width, sweep.value), "gradient", sweep=sweep)
+    note = _("A model learns only through its gradients. We call a row dead if its gradient is below {limit}.")
+    yield Text(note.format(limit=compute.DEAD))
+
+
+def _all_at_once(by_width: Widths, sweep: Sweep[int]) -> View:
+    scaled, unscaled = by_width[sweep.value]
+    yield _top_key(by_width, sweep.value)
+    yield Chart(figures.scaling_figure(by_width, sweep.value), "saturation", sweep=sweep)
+    gradients = _(
+        "**Rows with a dead gradient (below {limit}): {dead:.0%} without the factor, {alive:.0%} with it.** Over "
+        "all rows, the median gradient is {median:.2g} against {scaled_median:.2g}, but the mean is {mean:.2g} "
+        "against {scaled_mean:.2g}: it follows the few largest, up to {spike:.2g}."
+    )
+    yield Text(
+        gradients.format(
+            dead=unscaled.dead_share,
+            alive=scaled.dead_share,
+            limit=compute.DEAD,
+            spike=unscaled.gradient.max(),
+            mean=unscaled.gradient.mean(),
+            scaled_mean=scaled.gradient.mean(),
+            median=np.median(unscaled.gradient),
+            scaled_median=np.median(scaled.gradient),
+        )
+    )
+    method = _(
+        "Dotted bells are the "
+        "prediction, and the blue band is the whole axis of the left histogram. The Jacobian's line comes from "
+        "autograd and its dots from the formula; they differ by at most {error:.0e}."
+    )
+    error = max(side.jacobian_error for sides in by_width.values() for side in sides)
+    yield Caption(method.format(error=error))
