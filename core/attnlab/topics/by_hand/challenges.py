@@ -17,14 +17,14 @@ def verdict(done: bool, text: str) -> Notice:
     return Notice(text, "success", "check") if done else Notice(text, "info", "flag")
 
 
-def _guess(link: Link, options: Mapping[str, str]) -> str:
-    return link.choose("guess", {"none": _("Choose…"), **options}, "none")
+def _guess(link: Link, question: str, options: Mapping[str, str]) -> str:
+    return link.get("guess", {"none": _("Choose…"), **options}, label=question)
 
 
 def _symmetry(link: Link, worked: Worked) -> Notice | None:
     if worked.causal or not np.array_equal(worked.w_q, worked.w_k) or not worked.steps["q"].any():
         return verdict(False, _("Set W_K equal to W_Q, not all zeros, and leave the mask off."))
-    guess = _guess(link, {"scores": _("Scores"), "weights": _("Weights")})
+    guess = _guess(link, _("Which is now symmetric, whatever X is?"), {"scores": _("Scores"), "weights": _("Weights")})
     so = guess in compute.symmetric(worked)
     if guess == "scores":
         return verdict(so, _("Right: q(A) · k(B) = q(B) · k(A). Two matrices let A seek B while B ignores A."))
@@ -35,7 +35,11 @@ def _symmetry(link: Link, worked: Worked) -> Notice | None:
 def _reorder(link: Link, worked: Worked, in_order: Worked, order: list[int]) -> Notice | None:
     if order == sorted(order):
         return verdict(False, _("Choose another order of the tokens, and watch the output."))
-    guess = _guess(link, {"moved": _("It only moved with its token"), "changed": _("Its numbers changed")})
+    guess = _guess(
+        link,
+        _("What became of each token's output?"),
+        {"moved": _("It only moved with its token"), "changed": _("Its numbers changed")},
+    )
     effect = compute.effect_of_order(in_order, worked, order)
     why = (
         _("Right: attention is blind to order. Now try it with the mask on.")
@@ -44,17 +48,6 @@ def _reorder(link: Link, worked: Worked, in_order: Worked, order: list[int]) -> 
     )
     wrong = _("No. Follow one token's row, in both orders.")
     return None if guess == "none" else verdict(guess == effect, why if guess == effect else wrong)
-
-
-def choose_challenge(link: Link) -> str:
-    names = {
-        "none": _("None"),
-        "copy": _("Copy a token"),
-        "average": _("Average two"),
-        "symmetry": _("Find the symmetry"),
-        "reorder": _("Reorder the tokens"),
-    }
-    return link.choose("challenge", names, "none")
 
 
 def judged(link: Link, challenge: str, worked: Worked, in_order: Worked, order: list[int]) -> Notice | None:

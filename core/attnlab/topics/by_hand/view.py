@@ -1,88 +1,63 @@
 """Attention on three tokens, with every number in sight."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import permutations
+from functools import partial
 
 import numpy as np
 
 from attnlab.errors import LabError
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
-from attnlab.model.attention import explicit_attention
 from attnlab.topics.by_hand import compute
-from attnlab.topics.by_hand.challenges import choose_challenge, judged
+from attnlab.topics.by_hand.challenges import judged
 from attnlab.topics.by_hand.compute import TOKENS, Worked, short
+from attnlab.topics.by_hand.controls import CELLS, START, title
 from attnlab.topics.by_hand.figures import arrows_figure, cell_name, cells, matrices_figure
 from attnlab.trace import Array
 from attnlab.views.blocks import (
+    Button,
     Caption,
     Chart,
     Columns,
-    Control,
+    File,
     Finding,
     Formula,
+    Grid,
     Html,
-    Live,
+    Notice,
+    Popover,
     Row,
     Section,
     Sidebar,
     Text,
     View,
+    Widget,
 )
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 
-# At 2 or 3 dimensions, the top left corner of each is used.
-START = {
-    "x": [[1, 0, 1, 0], [0, 1, 0, 1], [1, 1, 0, -1]],
-    "q1": [[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 0], [1, 0, 0, 1]],
-    "k1": [[0, 1, 0, 0], [1, -1, 0, 1], [1, 0, 1, 0], [0, 0, 1, 1]],
-    "v1": [[2, 0, 0, 1], [-1, 2, 1, 0], [0, 1, 1, 0], [0, 0, 1, 1]],
-    "q2": [[0, 1, 0, 1], [1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 1, 0]],
-    "k2": [[2, 0, 1, 0], [-1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]],
-    "v2": [[1, 1, 0, 0], [1, -1, 0, 1], [0, 0, 1, 0], [1, 0, 0, 1]],
-}
-CELL_KEYS = [f"{name}_{row}{column}" for name, rows in START.items() for row in range(len(rows)) for column in range(4)]
+
+def read_matrix(link: Link, name: str, width: int) -> tuple[Array, Grid]:
+    """Its values, and the boxes in which the student edits them. A bad cell is NaN."""
+    values = np.full((len(TOKENS) if name == "x" else width, width), np.nan)
+    problems: list[list[str]] = [[] for _row in values]
+    for row, column in np.ndindex(values.shape):
+        try:
+            values[row, column] = compute.parse_cell(link.get(f"{name}_{row}{column}"))
+        except LabError as error:
+            problems[row].append(_("Column {column}: {problem}").format(column=column + 1, problem=error))
+    rows = [{f"{name}_{row}{at}": short(each) for at, each in enumerate(cells)} for row, cells in enumerate(values)]
+    return values, Grid(rows, problems)
 
 
-@dataclass(frozen=True)
-class Matrix(Live):
-    """One that the student edits. The cell in `row` and `column` has the link key `{name}_{row}{column}`."""
-
-    name: str
-    values: Array  # a bad cell is NaN
-    problems: list[list[str]]  # by row
-
-    @classmethod
-    def read(cls, link: Link, name: str, width: int) -> "Matrix":
-        values = np.array(START[name], float)[: len(TOKENS) if name == "x" else width, :width]
-        problems: list[list[str]] = [[] for _row in values]
-        for row, column in np.ndindex(values.shape):
-            try:
-                values[row, column] = compute.parse_cell(
-                    link.text(f"{name}_{row}{column}", str(START[name][row][column]))
-                )
-            except LabError as error:
-                values[row, column] = np.nan
-                problems[row].append(_("Column {column}: {problem}").format(column=column + 1, problem=error))
-        return cls(name, values, problems)
-
-    @property
-    def title(self) -> str:
-        return "X" if self.name == "x" else f"W_{self.name[0].upper()}"
-
-    def heading(self) -> Text:
-        return Text(_("**X**: tokens A, B and C") if self.name == "x" else f"**{plain(self.title)}**")
-
-    def still(self) -> View:
-        yield Html(table_html("", [], (list(map(short, row)) for row in self.values)))
+def heading(name: str) -> Text:
+    return Text(_("**X**: tokens A, B and C") if name == "x" else f"**{plain(title(name))}**")
 
 
 def choose_plane(link: Link, width: int) -> tuple[int, int]:
     pairs = [(first, second) for first in range(width) for second in range(first + 1, width)]
     names = {f"{a}{b}": _("{first} and {second}").format(first=a + 1, second=b + 1) for a, b in pairs}
-    return pairs[list(names).index(link.choose("plane", names, "01")) if width > 2 else 0]
+    return pairs[list(names).index(link.get("plane", names, "01")) if width > 2 else 0]
 
 
 def joined_heads(outputs: Mapping[int, Array], names: str) -> Html:
@@ -91,38 +66,63 @@ def joined_heads(outputs: Mapping[int, Array], names: str) -> Html:
     return Html(table_html("", [_("Both heads, joined"), *headings], rows))
 
 
-def view(link: Link) -> View:
-    width = link.among("dimensions", (2, 3, 4), 2)
-    scaled, causal = link.flag("scaled", True), link.flag("causal", False)
-    heads = (1, 2) if link.flag("two_heads", False) else (1,)
-    shown = link.among("hand_head", heads, 1) if len(heads) > 1 else 1
-    names = link.choose("order", {"".join(each): " ".join(each) for each in permutations(TOKENS)}, TOKENS)
-    plane, challenge = choose_plane(link, width), choose_challenge(link)
-    matrices = {name: Matrix.read(link, name, width) for name in START if name == "x" or int(name[1]) in heads}
-    edited = [matrices[name] for name in ("x", f"q{shown}", f"k{shown}", f"v{shown}")]
-    yield Section([Columns([[each.heading(), each] for each in edited], gap="medium")], "cells")
-    if any(any(each.problems) for each in edited):
+def worked_example(link: Link, width: int, scaled: bool, causal: bool) -> View:
+    heads = (1, 2) if link.get("two_heads") else (1,)
+    shown = link.get("hand_head") if len(heads) > 1 else 1
+    names, plane, challenge = link.get("order"), choose_plane(link, width), link.get("challenge")
+    matrices = {name: read_matrix(link, name, width) for name in START if name == "x" or int(name[1]) in heads}
+    edited = {name: matrices[name][1] for name in ("x", f"q{shown}", f"k{shown}", f"v{shown}")}
+    yield Section([Columns([[heading(name), grid] for name, grid in edited.items()], gap="medium")], "cells")
+    if any(any(grid.problems) for grid in edited.values()):
         return
-    if any(any(each.problems) for each in matrices.values()):
-        raise LabError(_("The other head has a cell that is not a number. Show that head, and mend it."))
+    if any(any(grid.problems) for _values, grid in matrices.values()):
+        yield Notice(_("The other head has a cell that is not a number. Show that head, and mend it."), "error")
+        return
     order = [TOKENS.index(name) for name in names]
 
     def work(head: int, rows: list[int]) -> Worked:
-        w_q, w_k, w_v = (matrices[f"{part}{head}"].values for part in "qkv")
-        return compute.work(matrices["x"].values[rows], w_q, w_k, w_v, scaled, causal)
+        w_q, w_k, w_v = (matrices[f"{part}{head}"][0] for part in "qkv")
+        return compute.work(matrices["x"][0][rows], w_q, w_k, w_v, scaled, causal)
 
     worked = work(shown, order)
     by_id = {f"{step}-{row}-{column}": (step, row, column) for step, row, column in cells(worked)}
     labels = {key: cell_name(worked, names, cell) for key, cell in by_id.items()}
-    chosen = by_id[link.choose("cell", labels, "scores-0-1")]
+    chosen = by_id[link.get("cell", labels)]
     yield Chart(matrices_figure(worked, names, chosen), "matrices", lambda index: {"cell": list(by_id)[index]})
-    yield Row([Finding(compute.arithmetic(worked, *chosen, names)), Control("cell")])
+    yield Row([Finding(compute.arithmetic(worked, *chosen, names)), Widget("cell")])
     yield Chart(arrows_figure(worked, names, plane), "arrows")
     if len(heads) > 1:
         yield joined_heads({head: work(head, order).steps["output"] for head in heads}, names)
     yield Caption(_("Click any result to see the sum behind it. A model would go on to multiply the output by W_O."))
     if verdict := judged(link, challenge, worked, work(shown, sorted(order)), order):
         yield Sidebar([verdict])
+
+
+def _worksheet_pdf(seed: int, width: int, scaled: bool, causal: bool, answers: bool) -> bytes:
+    from attnlab.topics.by_hand.worksheet import worksheet_pdf  # Matplotlib takes a second to import
+
+    return worksheet_pdf(seed, width, scaled, causal, answers)
+
+
+def worksheet(link: Link, width: int, scaled: bool, causal: bool) -> View:
+    seed = link.get("sheet")
+    yield Widget("sheet")
+    if type(seed) is not int or not 0 <= seed < 10**9:
+        yield Notice(_("The seed must be a whole number from 0 to 999,999,999."), "error")
+        return
+    make = partial(_worksheet_pdf, seed, width, scaled, causal)
+    sheet = File(_("Worksheet (PDF)"), f"worksheet-{seed}.pdf", partial(make, False), key="worksheet", icon=None)
+    yield Row(
+        [sheet, File(_("Answer key (PDF)"), f"answers-{seed}.pdf", partial(make, True), key="answers", icon=None)]
+    )
+    yield Caption(_("Each seed gives other numbers. The sheet follows the dimensions, the scale and the mask above."))
+
+
+def view(link: Link) -> View:
+    width, scaled, causal = map(link.get, ("dimensions", "scaled", "causal"))
+    yield from worked_example(link, width, scaled, causal)
+    menu = Popover(_("Worksheet"), "worksheet_open", list(worksheet(link, width, scaled, causal)), "print", wide=True)
+    yield Sidebar([menu, Button(_("Back to the first numbers"), dict.fromkeys(CELLS), wide=True)])
 
 
 def question() -> str:
@@ -133,7 +133,8 @@ def formula() -> Formula:
     return Formula(
         r"\mathrm{softmax}\!\left(\frac{(XW_Q)(XW_K)^\top}{\sqrt{d_k}}\right) XW_V",
         _(
-            "The trained models run this function, and a test holds the numbers above equal to its results. They are rounded to two decimal places."
+            "The trained models run this function, and a test holds the numbers above equal to its results. They are "
+            "rounded to two decimal places."
         ),
-        [explicit_attention],
+        ["model.attention:explicit_attention"],
     )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from attnlab.figures.pictures import rendered
+from attnlab.exports.pictures import rendered
 from attnlab.i18n import _
 from attnlab.topics.by_hand.compute import TOKENS, drawn, short
 from attnlab.trace import Array

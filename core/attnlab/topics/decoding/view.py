@@ -8,8 +8,6 @@ import numpy as np
 from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.tokens import piece_labels, word_labels, word_spans
 from attnlab.data.text import on_one_line
-from attnlab.decoding.hypotheses import length_penalty
-from attnlab.decoding.plain_beam import plain_beam_search
 from attnlab.decoding.sampling import Sampling
 from attnlab.figures.sentences import words_html
 from attnlab.figures.tables import table_html
@@ -18,21 +16,24 @@ from attnlab.subjects.abilities import Ability
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
 from attnlab.topics.decoding.cache_saving import CacheSaving
+from attnlab.topics.decoding.controls import DRAWS
 from attnlab.topics.decoding.figures import cache_figure, finished_rows, forced_figure, tree_figure
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces, runners_up, sampled
 from attnlab.trace import Array
-from attnlab.views.blocks import Button, Caption, Chart, Columns, Control, Finding, Formula, Html, Notice, Sidebar, View
+from attnlab.views.blocks import Button, Caption, Chart, Columns, Finding, Formula, Html, Notice, Sidebar, View, Widget
+from attnlab.views.controls import numbered, numbers
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.models import OpenModel, require
 from attnlab.views.sentence import changed_line, sentence
+from attnlab.views.source import chosen_model
 
 FRAMES_UP_TO, SAMPLES = 60, 5
 
 
 def choose_search(link: Link, model: Searcher) -> tuple[int, float]:
     alphas = sorted({0.0, 0.3, 0.6, 1.0, 1.5, 2.0, 3.0, model.length_penalty})
-    return link.among("beam", range(1, 9), 4), link.among("alpha", alphas, model.length_penalty)
+    return link.get("beam"), link.get("alpha", numbers(alphas), model.length_penalty)
 
 
 def log_probability(probabilities: Array) -> float:
@@ -40,16 +41,16 @@ def log_probability(probabilities: Array) -> float:
 
 
 def search(link: Link) -> View:
-    opened = link.model(Ability.DECODES, Ability.TRANSLATE)
+    opened = chosen_model(link, Ability.DECODES, Ability.TRANSLATE)
     trace = yield from sentence(link, opened, own_target=False)
     model, text = opened.searcher, trace.source
     beam, alpha = choose_search(link, model)
     request = opened.version, text, beam, alpha
-    tree = link.cached("tree", request, lambda: SearchTree.of(model, text, beam, alpha))
+    tree = link.work.cached("tree", request, lambda: SearchTree.of(model, text, beam, alpha))
     captions = {step: _("Step {step:,}").format(step=step) for step in range(1, len(tree.steps) + 1)}
-    sweep = link.sweep(_("Step of the search"), "turn", captions, min(4, len(captions)))
+    sweep = link.sweep("turn", captions, min(4, len(captions)))
     steps = list(captions) if len(captions) <= FRAMES_UP_TO else [sweep.value]
-    attention = link.cached(
+    attention = link.work.cached(
         "looks", (request, steps), lambda: {step: tree.cross_attention(model, text, step - 1) for step in steps}
     )
     finding = _("A beam of {beam} takes {steps} steps and finishes {count} hypotheses. The best: {best}")
@@ -68,7 +69,7 @@ def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sa
     """For each way of decoding: its name, its output and that output's log-probability."""
     model = opened.searcher
     beam, alpha = choose_search(link, model)
-    with link.computing(_("Sampling…")):
+    with link.work.computing(_("Sampling…")):
         found = {_("Beam {beam}").format(beam=beam): SearchTree.of(model, text, beam, alpha).best.tokens}
         found |= {name: sampled(opened.own, text, each) for name, each in ways.items()}
         readings = {name: model.reading(text, ids) for name, ids in found.items()}
@@ -81,8 +82,8 @@ def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sa
 def continuations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sampling]) -> list[tuple[str, str, str]]:
     model = opened.subject
     length = 90 if isinstance(model, OwnModel) and model.writes_characters else 16
-    asked = Ability.CHAT in model.abilities and link.flag("asked", True)
-    with link.computing(_("Sampling…")):
+    asked = Ability.CHAT in model.abilities and link.get("asked")
+    with link.work.computing(_("Sampling…")):
         written = {
             name: model.chat(text, length, **vars(each))
             if asked
@@ -93,15 +94,15 @@ def continuations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, S
 
 
 def sampling(link: Link) -> View:
-    opened = link.model(Ability.DECODES)
+    opened = chosen_model(link, Ability.DECODES)
     trace = yield from sentence(link, opened, own_target=False)
     if searched := Ability.CONTINUE not in opened.subject.abilities:
         require(opened.subject, Ability.OWN)
-    temperature = link.among("heat", (0.0, 0.3, 0.5, 0.8, 1.0, 1.2, 1.5, 2.0), 1.0)
-    top_k = link.among("top_k", (0, 1, 2, 3, 5, 10, 20, 50), 0)
-    top_p = link.among("top_p", (0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0), 1.0)
-    draw = link.among("draw", range(1000), 0)
-    yield Sidebar([Button(_("Draw again"), {"draw": (draw + 1) % 1000})])
+    temperature = link.get("heat")
+    top_k = link.get("top_k")
+    top_p = link.get("top_p")
+    draw = link.get("draw")
+    yield Sidebar([Button(_("Draw again"), {"draw": (draw + 1) % DRAWS})])
     ways = {_("Greedy"): Sampling(0)}
     for seed in range(SAMPLES * draw, SAMPLES * (draw + 1)):
         ways[_("Sample, seed {seed}").format(seed=seed)] = Sampling(temperature, top_k, top_p, seed)
@@ -110,7 +111,7 @@ def sampling(link: Link) -> View:
     finding = _("{count} samples give {different} different outputs. Words that differ from the first row are marked.")
     yield Finding(finding.format(count=SAMPLES, different=len(set(outputs[-SAMPLES:]))))
     rows = ([escape(name), words_html(text, against=outputs[0]), total] for name, text, total in found)
-    yield Html(table_html("roomy", [_("Method"), _("Output"), "ln p" * searched], rows))
+    yield Html(table_html("roomy", [_("Method"), _("Output"), "ln p" if searched else ""], rows))
     yield Caption(
         _(
             "Greedy takes the likeliest token, and a beam the likeliest sentence that it finds. Sampling divides the "
@@ -120,18 +121,18 @@ def sampling(link: Link) -> View:
 
 
 def forcing(link: Link) -> View:
-    opened = link.model(Ability.DECODES, Ability.TRANSLATE)
+    opened = chosen_model(link, Ability.DECODES, Ability.TRANSLATE)
     trace = yield from sentence(link, opened, ["logits"], own_target=False)
     model = opened.searcher
     beam, alpha = choose_search(link, model)
-    start = word_spans(trace.next_tokens)[link.place("forced_at", word_labels(trace.next_tokens)[:-1], 0)].start
+    start = word_spans(trace.next_tokens)[link.get("forced_at", numbered(word_labels(trace.next_tokens)[:-1]))].start
     rivals = runners_up(model, trace, start)
-    word = link.text("forced", "", hint=rivals[0][0]).strip()
+    word = link.get("forced", hint=rivals[0][0]).strip()
     choices = ", ".join(f"{each} {share:.1%}" for each, share, _id in rivals)
     hint = Caption(plain(_("The model's next choices: {choices}").format(choices=choices)))
-    yield Columns([[Control("forced_at")], [Control("forced")], [hint]], [2, 2, 5], align="bottom")
+    yield Columns([[Widget("forced_at")], [Widget("forced")], [hint]], [2, 2, 5], align="bottom")
     forced = [*trace.next_ids[:start], *(forced_pieces(model, trace, start, word) if word else [rivals[0][2]])]
-    with link.computing():
+    with link.work.computing():
         ids = SearchTree.of(model, trace.source, beam, alpha, forced, whole_word=bool(word)).best.tokens
         changed = model.reading(trace.source, ids)
         before, after = (token_probabilities(model, each) for each in (trace, changed))
@@ -144,11 +145,11 @@ def forcing(link: Link) -> View:
 
 
 def key_value_cache(link: Link) -> View:
-    opened = link.model(Ability.DECODES, Ability.OWN, Ability.LAYERS)
+    opened = chosen_model(link, Ability.DECODES, Ability.OWN, Ability.LAYERS)
     trace = yield from sentence(link, opened, own_target=False)
-    length = link.among("written", (16, 32, 64, 128, 256), 64)
+    length = link.get("written")
     request = opened.version, trace.source, length
-    saving = link.cached("saving", request, lambda: CacheSaving.of(opened.own, trace, length), _("Measuring…"))
+    saving = link.work.cached("saving", request, lambda: CacheSaving.of(opened.own, trace, length), _("Measuring…"))
     finding = _(
         "For {count} tokens the cache saves {flops:.0%} of the arithmetic and {time:.0%} of the time, for {size:,.0f} "
         "kB of memory."
@@ -164,13 +165,7 @@ def key_value_cache(link: Link) -> View:
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "tree": (_("The beam search"), search),
-        "sampling": (_("Greedy and sampling"), sampling),
-        "forcing": (_("Force a word"), forcing),
-        "cache": (_("The key–value cache"), key_value_cache),
-    }
-    return link.tabs("way", tabs)
+    return link.tabs("way", {"tree": search, "sampling": sampling, "forcing": forcing, "cache": key_value_cache})
 
 
 def question() -> str:
@@ -181,6 +176,10 @@ def formula() -> Formula:
     return Formula(
         r"\text{score}(y) = \frac{\ln p(y \mid x)}{\big((5 + |y|)/6\big)^\alpha}",
         _("Each token lowers the log-probability, so without the penalty the search would favour short outputs."),
-        [length_penalty, plain_beam_search, Sampling.probabilities],
-        twin=plain_beam_search,
+        [
+            "decoding.hypotheses:length_penalty",
+            "decoding.plain_beam:plain_beam_search",
+            "decoding.sampling:Sampling.probabilities",
+        ],
+        twin="decoding.plain_beam:plain_beam_search",
     )

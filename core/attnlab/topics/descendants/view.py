@@ -5,20 +5,22 @@ from functools import partial
 
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.tokens import same_word
-from attnlab.course.addresses import WHOLE
 from attnlab.errors import LabError
 from attnlab.figures import style
 from attnlab.figures.head_scores import rows_figure, scores_figure
 from attnlab.figures.heads import head_figure
-from attnlab.i18n import _, language
+from attnlab.i18n import _
 from attnlab.subjects.hub import catalogue
 from attnlab.topics.descendants import compute, pronoun_slides
+from attnlab.topics.descendants.controls import rankings
 from attnlab.topics.descendants.pronouns import Pronouns
 from attnlab.trace import Array, Trace
-from attnlab.views.blocks import Chart, Columns, Control, Finding, Formula, Text, View
+from attnlab.views.blocks import Chart, Columns, Finding, Formula, Text, View, Widget
+from attnlab.views.controls import WHOLE, numbered
 from attnlab.views.heads import choose_ranked_head
-from attnlab.views.link import Link, Progress, Slides
+from attnlab.views.link import Link
 from attnlab.views.sentence import traced
+from attnlab.views.work import Report
 
 ENGLISH_PAIR = (catalogue.TIRED, catalogue.WIDE), "it", "animal"
 # The model, two sentences, and the pronoun and the noun in them.
@@ -30,38 +32,39 @@ READERS = {
 
 
 def pronouns(link: Link) -> View:
-    readers = {"bert": "BERT", "gpt": "DistilGPT2", "chinese": _("BERT, in Chinese")}
-    reader = link.choose("reader", readers, "chinese" if language() == "zh" else "bert")
-    opened = link.open(READERS[reader][0])
+    reader = link.get("reader")
+    opened = link.models.open(READERS[reader][0])
 
     def slide(view: Callable[[Pronouns], View]) -> Callable[[], View]:
-        def measure(progress: Progress) -> Pronouns:
+        def measure(progress: Report) -> Pronouns:
             return Pronouns.of(opened.subject, "zh" if reader == "chinese" else "en", progress)
 
         return lambda: view(
-            link.shared(("pronouns", opened.version), measure, _("Running the model on many sentences…"))
+            link.work.shared(("pronouns", opened.version), measure, _("Running the model on many sentences…"))
         )
 
-    slides: Slides = {
-        "works": (_("A case that works"), slide(pronoun_slides.works)),
-        "rate": (_("How often"), slide(pronoun_slides.rate)),
-        "exception": (_("The famous exception"), slide(pronoun_slides.exception)),
-        WHOLE: (_("Try your own"), partial(your_own, link, reader)),
+    slides: dict[str, Callable[[], View]] = {
+        "works": slide(pronoun_slides.works),
+        "rate": slide(pronoun_slides.rate),
+        "exception": slide(pronoun_slides.exception),
+        WHOLE: partial(your_own, link, reader),
     }
     yield from link.slides(slides)
 
 
 def your_own(link: Link, reader: str) -> View:
     name, pair, pronoun, noun = READERS[reader]
-    opened, texts = link.open(name), {"tired": link.text("tired", pair[0]), "wide": link.text("wide", pair[1])}
-    yield Columns([[Control(key)] for key in texts])
+    opened, texts = (
+        link.models.open(name),
+        {"tired": link.get("tired", default=pair[0]), "wide": link.get("wide", default=pair[1])},
+    )
+    yield Columns([[Widget(key)] for key in texts])
     traces = [traced(link, opened, text, slot=key)[0] for key, text in texts.items()]
     maps = [AttentionMaps.of(trace, trace.kinds[0]) for trace in traces]
     keys = maps[0].keys
-    query = link.place("pronoun", keys, keys.index(pronoun) if pronoun in keys else len(keys) - 1)
-    key = link.place("noun", keys, keys.index(noun) if noun in keys else 0)
-    orders = {"most": _("Most weight"), "change": _("Largest change")}
-    order = link.choose("rank_by", orders, "most")
+    query = link.get("pronoun", numbered(keys), keys.index(pronoun) if pronoun in keys else len(keys) - 1)
+    key = link.get("noun", numbered(keys), keys.index(noun) if noun in keys else 0)
+    order = link.get("rank_by")
     there = [same_word(keys, at, maps[1].keys) for at in (query, key)]
     if there[0] is None or there[1] is None:
         raise LabError(_("Choose two tokens that both sentences have."))
@@ -72,7 +75,7 @@ def your_own(link: Link, reader: str) -> View:
     tokens = {"query": keys[query], "key": keys[key]}
     yield Finding(finding.format(head=style.head_title(*head), first=first[head], second=second[head], **tokens))
     title = _("“{query}” → “{key}”").format(**{name: style.plotly_text(each) for name, each in tokens.items()})
-    ranked = Chart(scores_figure(scores, f"{title}: {orders[order]}", head), "ranked_chart", click)
+    ranked = Chart(scores_figure(scores, f"{title}: {rankings()[order]}", head), "ranked_chart", click)
     sides = zip((_("First sentence"), _("Second sentence")), maps, (query, there[0]), strict=True)
     rows = Chart(rows_figure([(side, each.keys, each.weights[head][at]) for side, each, at in sides]), "pronoun_rows")
     yield Columns([[ranked], [rows]], [2, 3])
@@ -94,10 +97,10 @@ def ranked_heads(link: Link, trace: Trace, scores: Array, title: str) -> Columns
 
 
 def induction(link: Link) -> View:
-    opened, text = link.open(catalogue.DISTIL_GPT_2), link.text("repeats", catalogue.REPEATED)
-    yield Control("repeats")
+    opened, text = link.models.open(catalogue.DISTIL_GPT_2), link.get("repeats")
+    yield Widget("repeats")
     trace = traced(link, opened, text)[0]
-    found = link.cached("induction", trace.source, lambda: compute.Induction.of(opened.subject, trace))
+    found = link.work.cached("induction", trace.source, lambda: compute.Induction.of(opened.subject, trace))
     finding = _("DistilGPT2 gives the next word {first:.0%} the first time round, and {repeated:.0%} in the repeat.")
     yield Finding(finding.format(first=found.first_time, repeated=found.repeated))
     yield ranked_heads(link, trace, found.scores, _("Weight on what followed last time"))
@@ -110,8 +113,8 @@ def induction(link: Link) -> View:
 
 
 def sink(link: Link) -> View:
-    opened, text = link.open(catalogue.DISTIL_GPT_2), link.text("sunk", catalogue.TIRED)
-    yield Control("sunk")
+    opened, text = link.models.open(catalogue.DISTIL_GPT_2), link.get("sunk")
+    yield Widget("sunk")
     trace = traced(link, opened, text)[0]
     scores, even = compute.sink(trace)
     finding = _(
@@ -129,12 +132,7 @@ def sink(link: Link) -> View:
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "pronoun": (_("What is “it”?"), pronouns),
-        "induction": (_("Induction heads"), induction),
-        "sink": (_("The attention sink"), sink),
-    }
-    return link.tabs("habit", tabs)
+    return link.tabs("habit", {"pronoun": pronouns, "induction": induction, "sink": sink})
 
 
 def question() -> str:
@@ -145,5 +143,5 @@ def formula() -> Formula:
     return Formula(
         r"\text{BERT: } w_{ij} > 0 \text{ for all } j \qquad \text{GPT: } w_{ij} = 0 \text{ for } j > i",
         _("BERT is the paper's encoder alone, and GPT is its decoder without cross attention."),
-        [compute.Induction.of, compute.sink],
+        ["topics.descendants.compute:Induction.of", "topics.descendants.compute:sink"],
     )

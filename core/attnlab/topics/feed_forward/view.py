@@ -9,19 +9,20 @@ from attnlab.equations import largest, softmax
 from attnlab.errors import LabError
 from attnlab.figures.sentences import percent
 from attnlab.i18n import _
-from attnlab.model.blocks import FeedForward
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.feed_forward import compute, figures
+from attnlab.topics.feed_forward.controls import FACTORS
 from attnlab.trace import Site, Trace
 from attnlab.views.blocks import Caption, Chart, Columns, Finding, Formula, Html, Notice, Text, View
+from attnlab.views.controls import numbered, numbers
 from attnlab.views.heads import attention_choices
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.models import Declined, OpenModel
 from attnlab.views.sentence import changed_line, sentence
+from attnlab.views.source import chosen_model
 
 STRONGEST, CONTEXTS, CANDIDATES = 12, 7, 8
-FACTORS = (0, 1, 2, 3, 5, 10, 20, 50)
 
 
 @dataclass(frozen=True)
@@ -53,22 +54,24 @@ def choose(link: Link, opened: OpenModel, trace: Trace) -> Chosen:
         raise Declined(
             _("{name} has no plain feed-forward block whose neurons the lab can read.").format(name=model.name)
         )
-    stack = link.choose("stack", attention_choices(stacks), stacks[-1]) if len(stacks) > 1 else stacks[0]
+    stack = link.get("stack", attention_choices(stacks), stacks[-1]) if len(stacks) > 1 else stacks[0]
     layers, tokens = model.heads[stack][0], piece_labels(compute.tokens_of(trace, stack))
-    site = compute.hidden_site(stack, link.among("ff_layer", range(layers), layers - 1))
-    position = link.place(
-        "ff_token", tokens, len(tokens) - 1 if Ability.CONTINUE in model.abilities else min(1, len(tokens) - 1)
+    site = compute.hidden_site(stack, link.get("ff_layer", numbers(range(layers)), layers - 1))
+    position = link.get(
+        "ff_token",
+        numbered(tokens),
+        len(tokens) - 1 if Ability.CONTINUE in model.abilities else min(1, len(tokens) - 1),
     )
     strongest = np.argsort(-trace[site][position], kind="stable")[:STRONGEST].tolist()
     count = trace[site].shape[1]
-    if type(neuron := link.number("neuron", None)) is not int or not 0 <= neuron < count:
+    if type(neuron := link.get("neuron")) is not int or not 0 <= neuron < count:
         if neuron is not None:
             raise LabError(_("The neuron must be a whole number from 0 to {last:,}.").format(last=count - 1))
         neuron = strongest[0]
     return Chosen(opened, trace, site, position, neuron, strongest)
 
 
-def firing(chosen: Chosen) -> View:
+def firing(_link: Link, chosen: Chosen) -> View:
     activations = chosen.trace[chosen.site][chosen.position]
     finding = _(
         "For “{token}”, {active:,} of the {count:,} neurons in layer {layer} reach a tenth of the strongest. The rest "
@@ -89,11 +92,11 @@ def firing(chosen: Chosen) -> View:
 def meaning(link: Link, chosen: Chosen) -> View:
     opened, site, neuron = chosen.opened, chosen.site, chosen.neuron
     texts, doing = opened.small_corpus(), _("Running the model on many sentences…")
-    peaks = link.shared(
+    peaks = link.work.shared(
         ("peaks", opened.version), lambda progress: compute.Peaks.of(opened.subject, texts, progress), doing
     )
     model = opened.subject
-    with link.computing():
+    with link.work.computing():
         contexts = peaks.contexts(model, site, neuron, CONTEXTS)
         writes = chosen.row is not None and Ability.WRITES in model.abilities
         changes = compute.promoted(model, chosen.trace, site, neuron, chosen.row or -1) if writes else None
@@ -122,10 +125,9 @@ def turning(link: Link, chosen: Chosen) -> View:
         raise Declined(
             _("{name} was saved without its output layer, so it predicts no tokens.").format(name=model.name)
         )
-    captions = {each: f"× {each}" for each in FACTORS} | {0: _("× 0: off"), 1: _("× 1: as trained")}
-    sweep = link.sweep(_("The neuron's activation"), "factor", captions, 10)
+    sweep = link.sweep("factor")
     edited = {each: compute.turned(model, chosen.site, chosen.neuron, each) for each in FACTORS}
-    with link.computing():
+    with link.work.computing():
         rows = slice(None) if chosen.row is None else slice(chosen.row, chosen.row + 1 or None)
         chances = {each: softmax(other.logits(trace)[0, rows]) for each, other in edited.items()}
         own, changed = (each.output(trace.source) for each in (model, edited[sweep.value]))
@@ -137,7 +139,7 @@ def turning(link: Link, chosen: Chosen) -> View:
         int(np.abs(shown[sweep.value] - shown[1]).argmax()),
     )
     if own or changed:
-        yield changed_line(captions[sweep.value], changed, own)
+        yield changed_line(sweep.captions[sweep.value], changed, own)
     finding = _("With neuron {neuron} at × {factor}, “{piece}” goes from {before} to {after}.")
     effect = "" if not own else _("The output stays the same.") if changed == own else _("The output changes.")
     if sweep.value == 1:
@@ -159,15 +161,10 @@ def turning(link: Link, chosen: Chosen) -> View:
 
 
 def view(link: Link) -> View:
-    opened = link.model(Ability.LAYERS)
+    opened = chosen_model(link, Ability.LAYERS)
     trace = yield from sentence(link, opened, ["hidden"], own_target=False)
     chosen = choose(link, opened, trace)
-    tabs = {
-        "firing": (_("Which neurons fire"), lambda _link: firing(chosen)),
-        "meaning": (_("One neuron"), lambda _link: meaning(link, chosen)),
-        "turning": (_("Switch it off, or turn it up"), lambda _link: turning(link, chosen)),
-    }
-    yield from link.tabs("neurons", tabs)
+    yield from {"firing": firing, "meaning": meaning, "turning": turning}[link.get("neurons")](link, chosen)
 
 
 def question() -> str:
@@ -178,5 +175,5 @@ def formula() -> Formula:
     return Formula(
         r"\mathrm{FFN}(x) = \sum_i \max(0,\ x \cdot w_{1,i} + b_{1,i})\; w_{2,i} + b_2",
         _("Equation 2, neuron by neuron. Each has a vector that it listens for, and a vector that it adds."),
-        [FeedForward.forward, compute.promoted],
+        ["model.blocks:FeedForward.forward", "topics.feed_forward.compute:promoted"],
     )

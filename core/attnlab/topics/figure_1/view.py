@@ -26,13 +26,15 @@ from attnlab.views.blocks import (
     Pointer,
     Row,
     Section,
-    Settings,
     Sidebar,
     Text,
+    Values,
     View,
 )
+from attnlab.views.controls import numbers
 from attnlab.views.link import Link
 from attnlab.views.sentence import sentence
+from attnlab.views.source import chosen_model
 from attnlab.views.spelling import distinct
 
 
@@ -104,7 +106,9 @@ def panel(model: Subject, parts: Parts, trace: Trace, block: Block, layer: int) 
             "train",
             "feed_forward",
         ):  # the others take only our own models apart
-            there: Settings = {"attention": block.attention, "layer": layer} if page == "heads" else {"level": level}
+            there: Values = {"level": level} if level else {}
+            if page == "heads":
+                there = {"attention": block.attention, "layer": layer}
             pointers.append(Pointer(label, page, there))
     yield Row(pointers)
 
@@ -132,7 +136,7 @@ def undrawn(config: ModelConfig) -> list[str]:
 
 
 def view(link: Link) -> View:
-    opened = link.model(Ability.FIGURE)
+    opened = chosen_model(link, Ability.FIGURE)
     model, parts = opened.subject, opened.subject.parts or Parts()
     own = Ability.OWN in model.abilities
     yield Finding(introduction(model, parts))
@@ -146,14 +150,12 @@ def view(link: Link) -> View:
         )
     blocks, stacks = blocks_of(parts), style.attention_names()
     names = distinct({key: f"{stacks[each.stack]}: {block_name(each, parts)}" for key, each in blocks.items()})
-    block = blocks[link.choose("block", names, [key for key, each in blocks.items() if each.role == "attention"][-1])]
+    block = blocks[link.get("block", names, [key for key, each in blocks.items() if each.role == "attention"][-1])]
     layers = model.heads[block.stack][0]
-    layer = link.among("layer", range(layers), layers - 1)
+    layer = link.get("layer", numbers(range(layers)), layers - 1)
     yield Sidebar([Caption(_("This model has {count:,} parameters.").format(count=parts.total))])
     steps = dict(enumerate(fallings(parts)))
-    sweep = (
-        link.sweep(_("From the paper to this model"), "fallen", steps, max(steps)) if len(parts.stacks) == 1 else None
-    )
+    sweep = link.sweep("fallen", steps, max(steps)) if len(parts.stacks) == 1 else None
     figure = architecture_figure(trace, parts, block, sweep.value if sweep else 0)
     diagram = Chart(figure, "architecture", lambda index: {"block": list(blocks)[index]}, sweep)
     yield Columns([[diagram], [Section(list(panel(model, parts, trace, block, layer)), "block_panel")]], gap="medium")
@@ -163,7 +165,3 @@ def view(link: Link) -> View:
 
 def question() -> str:
     return _("What happens to a sentence inside a Transformer?")
-
-
-def formula() -> None:
-    return None

@@ -5,7 +5,7 @@ from html import escape
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.topics.glossary.terms import terms
-from attnlab.views.blocks import Control, Html, Notice, View
+from attnlab.views.blocks import Html, Notice, View, Widget
 from attnlab.views.link import Link
 
 
@@ -19,8 +19,8 @@ def question() -> str:
 
 
 def view(link: Link) -> View:
-    word = link.text("term", "", hint=_("Find a word")).strip()
-    yield Control("term")
+    word = link.get("term").strip()
+    yield Widget("term")
     found = [(term, meaning) for term, meaning in terms().items() if _letters(word) in _letters(term + meaning)]
     found.sort(key=lambda each: _letters(word) not in _letters(each[0]))  # its own entry comes first
     if found:
@@ -28,7 +28,3 @@ def view(link: Link) -> View:
         yield Html(table_html("spaced terms", [_("Term"), _("Meaning")], rows))
     else:
         yield Notice(_("No entry mentions “{word}”.").format(word=word))
-
-
-def formula() -> None:
-    return None

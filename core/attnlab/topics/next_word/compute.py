@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -12,12 +12,12 @@ from attnlab.decoding.sampling import Sampling
 from attnlab.equations import log_softmax
 from attnlab.subjects.subject import Subject
 from attnlab.trace import Array, Trace
+from attnlab.views.work import Report
 
 if TYPE_CHECKING:
     from attnlab.subjects.hub.model import HubModel
 
 SHOWN, ANSWERS = 10, 20
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class NextPiece:
         return self.ids[sampling.draw(self.logits, sampling.generator())]
 
 
-def greedy(model: "HubModel", prompt: Sequence[int], tokens: int, progress: Progress) -> tuple[str, bool]:
+def greedy(model: "HubModel", prompt: Sequence[int], tokens: int, progress: Report) -> tuple[str, bool]:
     """What it writes, and whether it stopped by itself."""
     written: list[int] = []
     for (written,) in model.samples(prompt, tokens, [Sampling(0)]):
@@ -56,7 +56,7 @@ def short_answer(text: str) -> str:
     return found[1] if found else "…"
 
 
-def spread(model: "HubModel", start: str, progress: Progress, tokens: int = 6) -> list[tuple[str, int]]:
+def spread(model: "HubModel", start: str, progress: Report, tokens: int = 6) -> list[tuple[str, int]]:
     """Each different answer among `ANSWERS` plain samples, with its count, the commonest first."""
     written: list[list[int]] = [[]] * ANSWERS
     samplings = [Sampling(seed=seed) for seed in range(ANSWERS)]

@@ -1,7 +1,7 @@
 """How a decoder becomes a chatbot: one piece at a time, tuned to answer, and never sure when to stop guessing."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from attnlab.data.text import LINE_END
 from attnlab.decoding.sampling import Sampling
@@ -12,20 +12,20 @@ from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import SMOL, SMOL_TUNED
 from attnlab.subjects.own import OwnModel
 from attnlab.topics.next_word import compute, figures
+from attnlab.topics.next_word.controls import STARTS, start_names
 from attnlab.views.blocks import (
     Button,
     Caption,
     Chart,
     Columns,
-    Control,
     Finding,
     Formula,
     Html,
     Row,
     Section,
-    Sweep,
     Text,
     View,
+    Widget,
 )
 from attnlab.views.link import Link
 from attnlab.views.models import OpenModel, require
@@ -34,46 +34,27 @@ from attnlab.views.sentence import notes
 if TYPE_CHECKING:
     from attnlab.subjects.hub.model import HubModel
 
-TEMPERATURES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2, 1.5, 2.0, 3.0)
-TOP_KS, TOP_PS = (1, 2, 3, 4, 5, 7, 10, 20, 50, 0), (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 AT_ONCE, ANSWER_TOKENS, MOST_PROMPT_TOKENS = 20, 64, 200
-WRITER = "small-gpt"
-QUESTION = "Name three fruits."
-STARTS = {
-    "known": "The Eiffel Tower stands in the city of",
-    "half_known": "The Sagrada Familia stands in the city of",
-    "invented": "The Quillmoor Spire stands in the city of",
-}
 
 
 def _added(link: Link, size: int) -> list[int]:
     """The ids that were clicked. They stay ids, since a text may be cut into other pieces than wrote it."""
-    ids = [each for each in link.text("added", "").split(",") if each]
+    ids = [each for each in link.get("added").split(",") if each]
     if not all(each.isdecimal() and int(each) < size for each in ids):
         raise LabError(_("The link's “added” must be ids below {size:,}, with commas between.").format(size=size))
     return list(map(int, ids))
 
 
 def next_piece(link: Link) -> View:
-    opened = link.open(link.text("writer", WRITER) or WRITER)
+    opened = link.models.open(link.get("writer"))
     require(model := opened.subject, Ability.CONTINUE)
-    text = link.text("prompt", opened.examples[0].source if opened.examples else "").replace(LINE_END, "\n")
-    yield Control("prompt")
+    text = link.get("prompt", default=opened.examples[0].source if opened.examples else "").replace(LINE_END, "\n")
+    yield Widget("prompt")
     added = _added(link, model.vocabulary_size)
-    trace = model.extended(model.prompted(text, max_tokens=link.most_tokens), added, link.most_tokens)
-    found = link.cached("next", (opened.version, trace.target_ids), lambda: compute.NextPiece.of(model, trace))
-    yield from notes(opened, text, [*trace.notes, model.space_note(text)])
-    top_ks = {each: _("Top-k: {value}").format(value=each or _("all")) for each in TOP_KS}
-    sweeps: tuple[Sweep[Any], ...] = (
-        link.sweep(
-            _("Temperature"),
-            "warmth",
-            {each: _("Temperature: {value}").format(value=each) for each in TEMPERATURES},
-            1.0,
-        ),
-        link.sweep("Top-k", "keep_k", top_ks, 0),
-        link.sweep("Top-p", "keep_p", {each: _("Top-p: {value}").format(value=each) for each in TOP_PS}, 1.0),
-    )
+    trace = model.extended(model.prompted(text, max_tokens=link.models.most_tokens), added, link.models.most_tokens)
+    found = link.work.cached("next", (opened.version, trace.target_ids), lambda: compute.NextPiece.of(model, trace))
+    yield from notes(link, opened, text, [*trace.notes, model.space_note(text)])
+    sweeps = tuple(map(link.sweep, ("warmth", "keep_k", "keep_p")))
     # A new seed for each length, so that a link gives the same draw.
     sampling = Sampling(sweeps[0].value, int(sweeps[1].value), sweeps[2].value, seed=len(trace.target_ids))
 
@@ -88,8 +69,8 @@ def next_piece(link: Link) -> View:
             )
         )
     buttons += [
-        Button(_("Undo"), {"added": ",".join(map(str, added[:-1]))}, not added),
-        Button(_("Clear"), {"added": ""}, not added),
+        Button(_("Undo"), {"added": ",".join(map(str, added[:-1]))}, disabled=not added),
+        Button(_("Clear"), {"added": ""}, disabled=not added),
     ]
     written = Html(figures.surprise_html(found, marks=isinstance(model, OwnModel)))
     yield Columns([[written], [Section([Row(buttons)], "start_row")]], [3, 2], align="center")
@@ -120,12 +101,12 @@ def _hub(opened: OpenModel) -> "HubModel":
 
 
 def tuning(link: Link) -> View:
-    base, tuned, question = link.open(SMOL), link.open(SMOL_TUNED), link.text("question", QUESTION)
-    yield Control("question")
+    base, tuned, question = link.models.open(SMOL), link.models.open(SMOL_TUNED), link.get("question")
+    yield Widget("question")
     plain_ids = base.subject.prompted(question, max_tokens=MOST_PROMPT_TOKENS).target_ids
     asked, doing = _hub(tuned).chat_ids(question), _("Writing…")
     first, second = (
-        link.shared(
+        link.work.shared(
             ("answer", each.version, tuple(ids)), partial(compute.greedy, _hub(each), ids, ANSWER_TOKENS), doing
         )
         for each, ids in ((base, plain_ids), (tuned, asked))
@@ -162,13 +143,15 @@ def tuning(link: Link) -> View:
 
 
 def making_up(link: Link) -> View:
-    opened, starts = link.open(SMOL), {key: link.text(key, default) for key, default in STARTS.items()}
-    yield Section([Columns([[Control(key)] for key in starts])], "sentence-starts")
+    opened, starts = link.models.open(SMOL), {key: link.get(key) for key in STARTS}
+    yield Section([Columns([[Widget(key)] for key in starts])], "sentence-starts")
     spreads = []
     for start in starts.values():
         opened.subject.prompted(start, max_tokens=MOST_PROMPT_TOKENS)
         spreads.append(
-            link.shared(("spread", opened.version, start), partial(compute.spread, _hub(opened), start), _("Sampling…"))
+            link.work.shared(
+                ("spread", opened.version, start), partial(compute.spread, _hub(opened), start), _("Sampling…")
+            )
         )
     finding = _(
         "Different answers among {count} samples: {first}, {second} and {third}. The less it knows, the more they "
@@ -189,17 +172,8 @@ def making_up(link: Link) -> View:
     )
 
 
-def start_names() -> list[str]:
-    return [_("A fact that it knows"), _("One that it half knows"), _("An invented thing")]
-
-
 def view(link: Link) -> View:
-    tabs = {
-        "bars": (_("One piece at a time"), next_piece),
-        "tuned": (_("From a base model to a chatbot"), tuning),
-        "made_up": (_("Why it makes things up"), making_up),
-    }
-    return link.tabs("chat", tabs)
+    return link.tabs("chat", {"bars": next_piece, "tuned": tuning, "made_up": making_up})
 
 
 def question() -> str:
@@ -210,5 +184,5 @@ def formula() -> Formula:
     return Formula(
         r"p_i = \frac{\exp(z_i / T)}{\sum_j \exp(z_j / T)} \qquad \text{surprise} = -\log_2 p",
         _("The model gives each piece a score z. All the rest is done outside the model, by the code that draws."),
-        [Sampling.probabilities],
+        ["decoding.sampling:Sampling.probabilities"],
     )

@@ -1,30 +1,19 @@
 """The home page: one sentence, and a Play button."""
 
-from dataclasses import dataclass
-
 from attnlab.i18n import _, language
 from attnlab.topics.play.journey import TooLong
-from attnlab.topics.play.scenes import Tour
 from attnlab.topics.play.tour import NEEDS, tour_html, tour_of
-from attnlab.views.blocks import Caption, Document, Live, Notice, Pointer, Row, View
+from attnlab.views.blocks import Caption, File, Notice, Player, Pointer, Row, Sidebar, View
 from attnlab.views.link import Link
 from attnlab.views.sentence import notes
-
-
-@dataclass(frozen=True)
-class Player(Live):
-    tour: Tour
-    scene: str
-
-    def still(self) -> View:
-        yield Document(tour_html(self.tour))
+from attnlab.views.source import chosen_model, source_box
 
 
 def view(link: Link) -> View:
-    opened = link.model(*NEEDS)
-    text, _target = link.sentence(opened, own_target=False)
+    opened = chosen_model(link, *NEEDS)
+    text, _target = yield from source_box(link, opened, own_target=False)
     try:
-        tour = link.cached(
+        tour = link.work.cached(
             "tour",
             (opened.version, text),
             lambda: tour_of(opened.subject, text, opened.examples),
@@ -34,15 +23,16 @@ def view(link: Link) -> View:
         yield Notice(str(reason))
         yield Row([Pointer(_("See every head"), "heads"), Pointer(_("Figure 1"), "figure_1")])
         return
-    yield from notes(opened, text, tour.notes)
-    yield Player(tour, link.choose("scene", dict.fromkeys(tour.scenes, ""), "start"))
+    yield from notes(link, opened, text, tour.notes)
+    deeper = {name: scene.deeper for name, scene in tour.scenes.items()}
+    yield Player(tour.as_json(), link.get("scene", dict.fromkeys(deeper, "")), deeper)
+    hint = _("One HTML file that plays in any browser, offline.")
+    saved = File(_("Download"), "tour.html", lambda: tour_html(tour).encode(), key="save_tour", help=hint, wide=True)
+    keys = Caption(_("Space plays and pauses. The arrow keys or a clicker go scene by scene. Point at any word."))
+    yield Sidebar([saved, Pointer(_("Figure 1, to click"), "figure_1"), keys])
     if language() != "en":
         yield Caption(_("This text is model-translated from English."))
 
 
 def question() -> str:
     return _("What happens to a sentence inside a Transformer?")
-
-
-def formula() -> None:
-    return None
