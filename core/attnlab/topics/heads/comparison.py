@@ -5,14 +5,13 @@ from attnlab.figures import style
 from attnlab.figures.heads import head_figure
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.topics.heads.controls import SAME
 from attnlab.trace import Array, Trace
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Notice, Sidebar, View
+from attnlab.views.blocks import Caption, Chart, Columns, Finding, Notice, Sidebar, View, Widget
 from attnlab.views.heads import choose_attention, choose_head
 from attnlab.views.link import Link
 from attnlab.views.models import OpenModel, require
 from attnlab.views.sentence import changed_line, notes, output_caption, traced
-
-SAME = "same"
 
 
 def difference(maps: AttentionMaps, here: Array, other_maps: AttentionMaps, there: Array, same_model: bool) -> str:
@@ -31,13 +30,13 @@ def _chart(number: int, opened: OpenModel, maps: AttentionMaps, head: tuple[int,
 def comparison(
     link: Link, first: OpenModel, one: Trace, maps: AttentionMaps, head: tuple[int, Head], words: bool
 ) -> View:
-    same = (name := link.text("other_model", SAME) or SAME) == SAME
-    second = first if same else link.open(name)
+    same = (name := link.get("other_model")) == SAME
+    second = first if same else link.models.open(name)
     require(second.subject, Ability.ATTENTION)
     usual = first.reordered(one.source) if same else one.source  # an empty box follows the first sentence
-    other_text = link.text("other_text", "", hint=usual).strip() or usual
+    other_text = link.get("other_text", hint=usual).strip() or usual
     hint = _("Map 1 is the sentence above. Map 2 is this one: type any other.")
-    yield Columns([[Caption(hint)], [Control("other_text")]], align="center")
+    yield Columns([[Caption(hint)], [Widget("other_text")]], align="center")
     two, output = traced(link, second, other_text, slot="other")
     if not same:
         yield Sidebar([Caption(_("These choose map 2. Two models number their heads independently."))])
@@ -50,7 +49,7 @@ def comparison(
     other_head = head if same else choose_head(link, other_maps, "other_")
     finding = Finding(difference(maps, maps.head(*head), other_maps, other_maps.head(*other_head), same))
     written = [changed_line(f"{output_caption(second.subject)} 2", output, one.target or output)] if output else []
-    yield Columns([[finding], [*written, *notes(second, two.source, two.notes, "right")]], align="center")
+    yield Columns([[finding], [*written, *notes(link, second, two.source, two.notes, "right")]], align="center")
     yield Columns(
         [[_chart(1, first, maps, head, "left_head")], [_chart(2, second, other_maps, other_head, "right_head")]]
     )

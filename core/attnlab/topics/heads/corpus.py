@@ -17,7 +17,7 @@ from attnlab.data.corpus import Pair
 from attnlab.data.reading.sentences import MOST_SENTENCES, read_corpus
 from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
-from attnlab.figures.export import as_csv
+from attnlab.exports.traces import as_csv
 from attnlab.i18n import _
 from attnlab.outputs import save_output
 from attnlab.subjects.abilities import Ability, reason_for_lacking

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from attnlab.exports.pictures import rendered
 from attnlab.figures import style
-from attnlab.figures.pictures import rendered
 from attnlab.i18n import _
 from attnlab.trace import Array
 

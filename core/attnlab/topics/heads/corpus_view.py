@@ -1,7 +1,6 @@
 """The tab on many sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -17,30 +16,50 @@ from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bold, dots, grid_of_panels, label_axis, line
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _, language
+from attnlab.topics.heads.controls import KEYS
 from attnlab.topics.heads.corpus import HeadSurvey
 from attnlab.trace import Array
-from attnlab.views.blocks import Caption, Chart, Control, File, Finding, Html, Live, Notice, Row, View
-from attnlab.views.link import Link, Progress
+from attnlab.views.blocks import (
+    Block,
+    Button,
+    Caption,
+    Chart,
+    File,
+    Finding,
+    Html,
+    Notice,
+    Popover,
+    Row,
+    Upload,
+    View,
+    Widget,
+)
+from attnlab.views.corpus_reading import choose_reading, missing_upload
+from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.models import OpenModel
-from attnlab.views.uploads import ReadingKeys, missing_upload
+from attnlab.views.work import Report
 
 SHOWN_HEADS, PREVIEWED, STUDENT_SENTENCES, APP_SENTENCES = 24, 2, 200, 2000
-KEYS = ReadingKeys("sentences", *(f"sentences_{name}" for name in ReadingKeys._fields[1:]))
 
 
-@dataclass(frozen=True)
-class Uploads(Live):
-    """Boxes for a corpus and for its alignments, and the menus that set the other `KEYS`."""
-
-    sentences: tuple[str, ...]
-    links: tuple[str, ...]
-
-
-def _reading(link: Link, files: tuple[str, ...]) -> DataConfig:
-    given = {name: link.now(getattr(KEYS, name)) for name in ("encoding", "sheet", "header")}
-    columns = ",".join(str(each) for key in (KEYS.source, KEYS.target) if (each := link.now(key)) not in (None, 0, "0"))
-    return DataConfig(files=files, columns=columns, **{name: value for name, value in given.items() if value})
+def _uploads(sentences: Sequence[str], links: Sequence[str]) -> Popover:
+    offer: Block
+    if not sentences:
+        label = _("Sentences, one a line; or a table of pairs; or two files that match line by line")
+        offer = Upload(label, "sentence_files", lambda upload: {"sentences": upload}, "files")
+    elif links:
+        offer = Button(
+            plain(_("Remove {files}").format(files=Path(links[0]).name)), {"links": None}, key="remove links"
+        )
+    else:
+        label = _("Gold alignments for those pairs, such as 0-0 1-2 (optional)")
+        offer = Upload(
+            label, "link_file", lambda upload: {"links": upload, "attention": "cross", "trait": "aer_predicted"}
+        )
+    return Popover(
+        _("Gold alignments") if sentences else _("Your own sentences"), "uploads", [offer], "upload", closes=True
+    )
 
 
 def _preview(pairs: Sequence[Pair]) -> Html:
@@ -68,28 +87,29 @@ def survey_figure(values: Array, heads: list[tuple[int, int]], title: str, diago
 
 
 def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
-    files, links = (link.uploaded(link.text(key, "")) for key in ("sentences", "links"))
-    yield Uploads(files, links)
+    files, links = (link.models.uploaded(link.get(key)) for key in ("sentences", "links"))
+    yield _uploads(files, links)
+    data = (yield from choose_reading(link, files, KEYS, may_lack_target=True)) if files else DataConfig()
     if (link.now("sentences") and not files) or (link.now("links") and not links):
         raise missing_upload()
     if links and not files:
         raise LabError(_("Alignments need a model with cross attention, and pairs of sentences."))
-    data, corpus = _reading(link, files), ([(text, "") for text in opened.small_corpus()], list[str]())
+    corpus = [(text, "") for text in opened.small_corpus()], list[str]()
     if files:
-        corpus = link.cached("own_sentences", data, lambda: read_corpus(data))
+        corpus = link.work.cached("own_sentences", data, lambda: read_corpus(data))
         yield from [_preview(corpus[0])] if corpus[0] else []
 
-    def measure(progress: Progress) -> HeadSurvey:
-        most = APP_SENTENCES if link.unlimited else STUDENT_SENTENCES
+    def measure(progress: Report) -> HeadSurvey:
+        most = STUDENT_SENTENCES if link.visitor and not link.visitor.unlimited else APP_SENTENCES
         return HeadSurvey.of(opened.subject, corpus, Path(links[0]) if links else None, progress, most)
 
     request = "survey", opened.version, data, links, language()
-    found = link.shared(request, measure, _("Running the model on many sentences…"))
+    found = link.work.shared(request, measure, _("Running the model on many sentences…"))
     yield from map(Notice, found.notes)
     if links and kind != "cross":
         yield Notice(_("Your alignments judge cross attention. Choose that to see them."))
     traits = found.traits[kind]
-    trait = link.choose(
+    trait = link.get(
         "trait",
         {name: style.trait_names()[name] for name in traits},
         "aer_predicted" if "aer_read" in traits else next(iter(traits)),
@@ -108,7 +128,7 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
         "survey",
     )
     saved = (File(each.upper(), f"heads.{each}", partial(found.content, each)) for each in ("csv", "svg", "pdf"))
-    yield Row([Control("trait"), *saved])
+    yield Row([Widget("trait"), *saved])
     method = _(
         "The chart has the {shown} leading heads, and the files have all. Intervals are by the bootstrap over "
         "sentences."

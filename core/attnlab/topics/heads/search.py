@@ -9,12 +9,13 @@ from attnlab.figures import style
 from attnlab.figures.head_scores import rows_figure, scores_figure
 from attnlab.i18n import _
 from attnlab.trace import Trace
-from attnlab.views.blocks import Block, Chart, Columns, Control, Finding, Settings
+from attnlab.views.blocks import Block, Chart, Columns, Finding, Values, Widget
+from attnlab.views.controls import numbered
 from attnlab.views.heads import choose_ranked_head
 from attnlab.views.link import Link
 
 
-def following_the_words(link: Link, trace: Trace, kind: str) -> Settings:
+def following_the_words(link: Link, trace: Trace, kind: str) -> Values:
     """When pieces have just been merged, or parted: the chosen tokens stay in their words."""
     settings = {}
     for key, tokens in zip(("from_token", "to_token"), grouped_tokens(trace, kind), strict=True):
@@ -31,8 +32,11 @@ def following_the_words(link: Link, trace: Trace, kind: str) -> Settings:
 def search(link: Link, maps: AttentionMaps) -> Generator[Block, None, tuple[int, int]]:
     """Returns the head that it shows."""
     strongest = strongest_link(maps, maps.weights.max(axis=(0, 1)))
-    query, key = link.place("from_token", maps.queries, strongest[0]), link.place("to_token", maps.keys, strongest[1])
-    yield Columns([[Control("from_token")], [Control("to_token")]])
+    query, key = (
+        link.get("from_token", numbered(maps.queries), strongest[0]),
+        link.get("to_token", numbered(maps.keys), strongest[1]),
+    )
+    yield Columns([[Widget("from_token")], [Widget("to_token")]])
     scores = maps.weights[:, :, query, key]
     head, click = choose_ranked_head(link, scores)
     finding = _("{head}: “{query}” gives “{key}” {weight:.0%}. The mean head gives it {mean:.0%}.")

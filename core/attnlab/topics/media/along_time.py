@@ -16,7 +16,7 @@ from attnlab.figures.head_scores import scores_figure
 from attnlab.figures.panels import Panel, Spec, axis, bars, bold, heatmap, label_axis, packed, place_panels
 from attnlab.i18n import _
 from attnlab.trace import Array, Media, Trace
-from attnlab.views.blocks import Audio, Caption, Chart, Control, Finding, Notice, Row, View
+from attnlab.views.blocks import Audio, Caption, Chart, Finding, Notice, Row, View, Widget
 from attnlab.views.link import Link
 
 ALIGNING, MOST_COLUMNS, MARGIN = 6, 500, 0.06  # heads; of a chart; seconds around a word
@@ -114,9 +114,7 @@ def along_time(link: Link, heard: Heard, media: Media, layer: int, head: Head) -
     if not heard.words:
         yield Notice(_("The model heard no words in this clip."))
         return
-    whose = link.choose(
-        "listener", {"aligning": _("The heads that align"), "open": _("The head in the sidebar")}, "aligning"
-    )
+    whose = link.get("listener")
     one = AttentionMaps("cross", heard.weights, heard.words, [])
     weights = heard.aligned if whose == "aligning" else one.head(layer, head)
     title = (
@@ -124,7 +122,7 @@ def along_time(link: Link, heard: Heard, media: Media, layer: int, head: Head) -
         if whose == "aligning"
         else style.head_title(layer, head)
     )
-    asked = link.choose("spoken", {-1: "", **dict(enumerate(heard.words))}, -1)
+    asked = link.get("spoken", {-1: "", **dict(enumerate(heard.words))}, -1)
     frames = stretches(heard.aligned)[chosen := max(0, asked)]
     start, stop = max(0, frames.start * heard.seconds - MARGIN), frames.stop * heard.seconds + MARGIN
     finding = _(
@@ -138,7 +136,7 @@ def along_time(link: Link, heard: Heard, media: Media, layer: int, head: Head) -
         lambda index: {"spoken": index},
     )
     part = media.sound[round(start * media.rate) : round(stop * media.rate)] if asked >= 0 else media.sound
-    yield Row([Audio(wav_bytes(part, media.rate), autoplay=asked >= 0), Control("listener")])
+    yield Row([Audio(wav_bytes(part, media.rate), autoplay=asked >= 0), Widget("listener")])
     note = _(
         "Whisper pads every clip to 30 s. Only the part with sound is drawn, and each row is scaled to its peak. The "
         "padding gets {shown:.0%} of the weight here, and {every:.0%} over all cross heads."

@@ -5,10 +5,10 @@ from html import escape
 
 import numpy as np
 
+from attnlab.analysis.inside_head import InsideHead
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.figures.style import ACCENT, head_colour
 from attnlab.i18n import _
-from attnlab.topics.heads.inside import InsideHead
 from attnlab.trace import Array
 
 MOST_ROWS = 32

@@ -14,7 +14,8 @@ from attnlab.figures.heads import tile_targets
 from attnlab.figures.panels import Panel, Spec, axis, bold, colour_bar, dots, grid_of_panels, heatmap, label_axis, line
 from attnlab.i18n import _
 from attnlab.trace import Array, Media
-from attnlab.views.blocks import Button, Caption, Chart, Columns, Control, File, Finding, Html, Row, Settings, View
+from attnlab.views.blocks import Button, Caption, Chart, Columns, File, Finding, Html, Row, Values, View, Widget
+from attnlab.views.controls import numbers
 from attnlab.views.link import Link
 
 IN_A_ROW = 30  # patches
@@ -72,8 +73,8 @@ def sentence_of_patches(media: Media, chosen: int | None) -> str:
 
 def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, head: Head) -> View:
     count = int(np.prod(media.shape))
-    extra, rolled = len(maps.keys) - count, link.flag("rollout", False)
-    query = link.choose("patch", dict(enumerate(maps.queries)), 0)
+    extra, rolled = len(maps.keys) - count, link.get("rollout")
+    query = link.get("patch", dict(enumerate(maps.queries)))
     weights = rollout(maps.weights[: layer + 1])[query] if rolled else maps.head(layer, head)[query]
     chosen, on_patches = query - extra if query >= extra else None, weights[extra:].reshape(media.shape).astype(float)
     source = _("Rollout up to layer {layer}").format(layer=layer) if rolled else style.head_title(layer, head)
@@ -81,7 +82,7 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
     finding = _("{head}: {asker} gives {top:.0%} of its attention to ten of the {count} patches.")
     yield Finding(finding.format(head=source, asker=asker, top=np.sort(on_patches, axis=None)[-10:].sum(), count=count))
 
-    def choose(index: int) -> Settings:
+    def choose(index: int) -> Values:
         return {"patch": index + extra}
 
     others = np.delete(on_patches, chosen) if rolled and chosen is not None else on_patches  # half stays put in rollout
@@ -101,7 +102,7 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
     yield Html(sentence_of_patches(media, chosen))
 
     def saved() -> bytes:
-        from attnlab.figures.overlays import overlay_picture
+        from attnlab.exports.overlays import overlay_picture
 
         assert media.seen is not None
         return overlay_picture(media.seen, on_patches[None, None], f"{source} · {asker}", "png")[0]
@@ -110,7 +111,7 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
         [
             File(_("This picture"), "attention-on-picture.png", saved),
             Button(_("Back to the class token"), {"patch": 0}, disabled=not query),
-            Control("rollout"),
+            Widget("rollout"),
         ]
     )
     note = _(
@@ -150,7 +151,7 @@ def how_far(maps: AttentionMaps, media: Media) -> View:
 
 def alike_positions(link: Link, table: Array) -> View:
     side = round(len(table) ** 0.5)
-    chosen = link.among("place", range(side * side), (side // 3) * (side + 1))
+    chosen = link.get("place", numbers(range(side * side)), (side // 3) * (side + 1))
     likeness, (row, column) = cosines(table[chosen][None], table)[0].reshape(side, side), divmod(chosen, side)
     away = patch_distances((side, side))[chosen].reshape(side, side)
     finding = _(

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from attnlab.analysis.inside_head import InsideHead
 from attnlab.analysis.maps import AttentionMaps, Head
 from attnlab.analysis.traits import strongest_link
-from attnlab.course.addresses import WHOLE
-from attnlab.figures import export, style
+from attnlab.exports import traces as export
+from attnlab.figures import style
+from attnlab.figures.inside_head import dimension_html, inside_html
 from attnlab.i18n import _
-from attnlab.topics.heads.inside import InsideHead
-from attnlab.topics.heads.inside_figure import dimension_html, inside_html
 from attnlab.trace import Trace
-from attnlab.views.blocks import Block, Columns, Control, File, Finding, Html, Notice, Row, Section, Text
+from attnlab.views.blocks import Block, Columns, File, Finding, Html, Notice, Row, Section, Text, Widget
+from attnlab.views.controls import WHOLE, numbered, numbers
 from attnlab.views.link import Link
 
 
@@ -45,20 +46,20 @@ def inside(link: Link, trace: Trace, kind: str, layer: int, head: Head) -> Gener
     if not isinstance(head, int):
         yield Notice(_("A mean or a maximum is not a head. This is head 0; choose another in the sidebar."))
         head = 0
-    query = link.place("token", maps.queries, strongest_link(maps, maps.head(layer, head))[0])
+    query = link.get("token", numbered(maps.queries), strongest_link(maps, maps.head(layer, head))[0])
     found = InsideHead.of(trace, kind, layer, head, query)
     width = min(len(found.q), found.v.shape[1])
-    dimension = link.among("dimension", range(width), int(np.abs(found.heads[head, :width]).argmax()))
+    dimension = link.get("dimension", numbers(range(width)), int(np.abs(found.heads[head, :width]).argmax()))
     findings = _findings(found, maps, style.head_title(layer, head), dimension)
-    slide = link.slide(dict.fromkeys(findings, ""))
-    yield Columns([[Control("token")], [Finding(findings[slide])]], [1, 3], align="center")
+    slide = link.slide()
+    yield Columns([[Widget("token")], [Finding(findings[slide])]], [1, 3], align="center")
     if slide != "dimension":
         yield Html(inside_html(found, maps, dimension, list(findings).index(slide) + 1))
     if slide in ("dimension", WHOLE):
         about = _("**Follow one dimension.** It is one term of each q·k, and each key adds its share to it in the mix.")
         saved = partial(export.vectors_csv, trace, kind, layer, head)
         yield Row(
-            [Control("dimension"), Text(about), File(_("q, k and v as CSV"), f"qkv-{kind}-{layer}-{head}.csv", saved)]
+            [Widget("dimension"), Text(about), File(_("q, k and v as CSV"), f"qkv-{kind}-{layer}-{head}.csv", saved)]
         )
         yield Section([Html(dimension_html(found, maps, dimension))], "off_stage" if slide == WHOLE else None)
     return head
