@@ -10,7 +10,7 @@ from attnlab.i18n import _
 from attnlab.recipes import train_command
 from attnlab.runs.registry import recorded_run
 from attnlab.trace import Trace
-from attnlab.views.blocks import Caption, Chart, Control, Finding, View
+from attnlab.views.blocks import Caption, Chart, Finding, View, Widget
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.run_words import state_badge
@@ -54,12 +54,12 @@ def tree_figure(tree: Tree | None, trace: Trace) -> Spec:
 
 
 def a_tree(link: Link) -> View:
-    sentence = spaced(link.text("parse_text", own_trees()[1][0]))
-    yield Control("parse_text")
+    sentence = spaced(link.get("parse_text", default=own_trees()[1][0]))
+    yield Widget("parse_text")
     if not 1 <= len(words := sentence.split()) <= MOST_WORDS:
         raise LabError(_("Type 1 to {most} words.").format(most=MOST_WORDS))
-    with link.computing():
-        trace = link.open("recorded/parse").subject.trace(sentence)
+    with link.work.computing():
+        trace = link.models.open("recorded/parse").subject.trace(sentence)
     if tree := tree_of(trace.target, len(words)):
         finding = _(
             "The same Transformer, trained on trees, writes {count} nested phrases as brackets, one token at a time."

@@ -11,14 +11,8 @@ from attnlab.experiments.claims import Claim
 from attnlab.experiments.races import EXPERIMENTS
 from attnlab.experiments.records import over_seeds
 from attnlab.experiments.studies import STUDIES
-from attnlab.figures.tables import table_html
 from attnlab.i18n import _
-from attnlab.views.blocks import (
-    Html,
-    Live,
-    View,
-)
-from attnlab.views.verdicts import finding_of, records, spelled_value, verdict_names, verdict_of
+from attnlab.views.verdicts import finding_of, records, spelled_value
 
 RACE_ARM_SECONDS = 15
 
@@ -28,7 +22,7 @@ def _figures(finding: verdicts.Finding, metric: str) -> str:
         if not values:
             return "–"
         low, mean, high = (spelled_value(each(values), metric) for each in (min, fmean, max))
-        return f"<b>{mean}</b>" + f" <small>({low.rstrip('%')}–{high})</small>" * (low != high)
+        return f"<b>{mean}</b>" if low == high else f"<b>{mean}</b> <small>({low.rstrip('%')}–{high})</small>"
 
     return _("{first} and {second}").format(first=side(finding.first), second=side(finding.second))
 
@@ -76,15 +70,3 @@ class PlainRow:
 
     cells: Sequence[str]
     verdict: str
-
-
-@dataclass(frozen=True)
-class ClaimRows(Live):
-    claims: Sequence[Claim]
-    group: str
-    others: Sequence[PlainRow] = ()
-
-    def still(self) -> View:
-        judged = [*(PlainRow(cells(claim), verdict_of(claim)) for claim in self.claims), *self.others]
-        rows = ([*row.cells, verdict_names()[row.verdict]] for row in judged)
-        yield Html(table_html("prose", headings(bool(self.claims)), rows))

@@ -1,7 +1,7 @@
 """One claim at a time, and the contest in four slides."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from statistics import fmean
 
 from attnlab.analysis.sequential import longest_chain
@@ -102,10 +102,9 @@ def _captions(modern: bool) -> View:
         )
 
 
-def contest_slides() -> dict[str, tuple[str, Callable[[], View]]]:
-    return {
-        "steps": (_("Steps in a row"), _steps),
-        "long": (_("Long inputs"), _long_inputs),
-        "captions": (_("Short captions"), lambda: _captions(modern=False)),
-        "modern": (_("Today's parts"), lambda: _captions(modern=True)),
-    }
+CONTEST_SLIDES: dict[str, Callable[[], View]] = {
+    "steps": _steps,
+    "long": _long_inputs,
+    "captions": partial(_captions, modern=False),
+    "modern": partial(_captions, modern=True),
+}

@@ -1,16 +1,17 @@
 """The paper on trial: every claim with a measured verdict."""
 
-from attnlab.course.addresses import WHOLE
-from attnlab.experiments import verdicts
+from functools import partial
+
 from attnlab.experiments.claims import claims
 from attnlab.experiments.records import shipped_record
 from attnlab.i18n import _
 from attnlab.topics.claims.alignment import alignment_row, alignment_view
 from attnlab.topics.claims.figures import FIGURES, tally_figure
 from attnlab.topics.claims.parsing import a_tree
-from attnlab.topics.claims.rows import ClaimRows
-from attnlab.topics.claims.slides import contest_slides, headline, one_claim, recall_seed_by_seed
+from attnlab.topics.claims.reruns import claim_rows
+from attnlab.topics.claims.slides import CONTEST_SLIDES, headline, one_claim, recall_seed_by_seed
 from attnlab.views.blocks import Caption, Chart, Finding, Formula, View
+from attnlab.views.controls import WHOLE
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.run_words import state_badge
@@ -74,24 +75,11 @@ def method(group: str) -> str:
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "all": _("All claims"),
-        "table3": _("Table 3"),
-        "contest": _("Table 2: the rivals"),
-        "table4": _("Table 4"),
-        "length": _("Long inputs"),
-        "recall": _("Recall"),
-        "scoring": _("Scoring"),
-        "extrapolation": _("Beyond the trained length"),
-        "size": _("Size and context"),
-        "parts": _("Later parts"),
-        "alignment": _("Alignment"),
-    }
-    group, groups = link.tab("claims", tabs), claims()
-    others = [alignment_row()] * (group in ("all", "alignment"))
+    group, groups = link.get("claims"), claims()
+    others = [alignment_row()] if group in ("all", "alignment") else []
     if group == "alignment":
         yield from alignment_view()
-        yield ClaimRows([], group, others)
+        yield from claim_rows(link, [], group, others)
         return
     shown = groups.get(group) or [claim for each in groups.values() for claim in each]
 
@@ -105,15 +93,23 @@ def view(link: Link) -> View:
         yield Chart(figure, f"claims_{group}")
 
     if group == "contest":
-        yield from link.slides(contest_slides() | {WHOLE: (_("All the curves"), whole)})
+        labels = {
+            "steps": _("Steps in a row"),
+            "long": _("Long inputs"),
+            "captions": _("Short captions"),
+            "modern": _("Today's parts"),
+        }
+        yield from link.slides(CONTEST_SLIDES | {WHOLE: whole}, labels | {WHOLE: _("All the curves")})
     elif group == "table4":
-        yield from link.slides({"tree": (_("A tree"), lambda: a_tree(link)), WHOLE: (_("The scores"), whole)})
+        yield from link.slides(
+            {"tree": partial(a_tree, link), WHOLE: whole}, {"tree": _("A tree"), WHOLE: _("The scores")}
+        )
     else:  # the races have no tab of their own, so they are the slides of the first
         judged = groups.get(group, groups["races"])
-        slide = link.slide({str(number): "" for number in range(len(judged))})
+        slide = link.slide(dict.fromkeys([*map(str, range(len(judged))), WHOLE], ""))
         yield from whole() if slide == WHOLE else one_claim(judged[int(slide)])
     yield Caption(method(group))
-    yield ClaimRows(shown, group, others)
+    yield from claim_rows(link, shown, group, others)
     for record in filter(None, map(shipped_record, dict.fromkeys(each.test.experiment for each in shown))):
         seeds = _("seeds {seeds}").format(seeds=", ".join(map(str, record.seeds)))
         yield Caption(f"{state_badge('recorded')} `{record.command}` · {seeds} · {plain(record.hardware)}")
@@ -132,5 +128,5 @@ def formula() -> Formula:
             "exact match, 0.1 of loss, 5 points of weight and a tenth of the cost. Two arms do alike if every seed's "
             "gap is within the margin. A comparison is undertrained if neither arm learned the task."
         ),
-        [verdicts.Finding.of],
+        ["experiments.verdicts:Finding.of"],
     )

@@ -1,8 +1,10 @@
 """Why the paper dropped recurrence, and what attention costs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import partial
 from html import escape
+
+import torch
 
 from attnlab.analysis.cost import cache_bytes, forward_flops
 from attnlab.analysis.tokens import split_words
@@ -18,32 +20,45 @@ from attnlab.i18n import _
 from attnlab.model.counting import parameters_by_part
 from attnlab.recipes import load_recipe
 from attnlab.topics.cost import paths
+from attnlab.topics.cost.controls import LENGTHS, QUICK, SIDES, SIZES
 from attnlab.topics.cost.counted import Counted
 from attnlab.topics.cost.famous import TOKENS_FOR_EACH_PARAMETER, Famous, famous_models
 from attnlab.topics.cost.figures import growth_figure, parts_figure, paths_figure
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Formula, Html, Live, Text, View
+from attnlab.views.blocks import (
+    Action,
+    Caption,
+    Chart,
+    Columns,
+    Finding,
+    Formula,
+    Html,
+    Sidebar,
+    Text,
+    View,
+    Widget,
+)
+from attnlab.views.controls import numbered
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.parts import choose_parts
 from attnlab.views.run_words import state_badge
+from attnlab.views.work import Report, Work
 
-SENTENCE = "The keys that the man by the old red door was holding all day are lost"
-LENGTHS = tuple(2**power for power in range(6, 18))
-QUICK = 2048
-SIZES, SIDES = ("layers", "d_model", "d_ff", "heads", "kv_heads", "d_k", "vocab_size"), ("source", "target")
 MOST_TOKENS = 1_000_000
 
 
 def path_lengths(link: Link) -> View:
-    words = [each.strip() for each in split_words(link.text("path_text", SENTENCE))]
-    yield Control("path_text")
+    words = [each.strip() for each in split_words(link.get("path_text"))]
+    yield Widget("path_text")
     if not 2 <= len(words) <= paths.MOST_TOKENS:
         raise LabError(_("Type 2 to {most} words.").format(most=paths.MOST_TOKENS))
     inset = int(len(words) > 3)
-    start, end = sorted((link.place("near", words, inset), link.place("far", words, len(words) - 1 - inset)))
+    start, end = sorted(
+        (link.get("near", numbered(words), inset), link.get("far", numbered(words), len(words) - 1 - inset))
+    )
     if start == end:
         raise LabError(_("Choose two different tokens."))
-    with link.computing():
+    with link.work.computing():
         gradients = {kind: paths.gradient_by_distance(kind, len(words)) for kind in paths.KINDS}
     finding = _(
         "From “{first}” to “{second}” takes {steps} recurrent steps, {layers} convolutions, or one hop of attention."
@@ -59,32 +74,31 @@ def path_lengths(link: Link) -> View:
     yield Caption(note.format(seed=paths.SEED, **{kind: each[end - start - 1] for kind, each in gradients.items()}))
 
 
-@dataclass(frozen=True)
-class Measurement(Live):
-    """Table 1 on this machine. The app can stop it, and shares its result among visitors."""
-
-    device: str
-    longest: int
-
-    def growth(self, kind: str, each_length: Callable[[], object] = lambda: None) -> Growth:
-        device, lengths = pick_device(self.device), [each for each in LENGTHS if each <= self.longest]
-        with alone_on(device):
-            return layer_costs.growth(kind, lengths, device, free_bytes(device), each_length)
-
-    def still(self) -> View:
-        return growth_view({kind: self.growth(kind) for kind in layer_costs.KINDS})
+def measure(work: Work, device: torch.device, longest: int, report: Report) -> dict[str, Growth]:
+    found, lengths = {}, [each for each in LENGTHS if each <= longest]
+    for done, kind in enumerate(layer_costs.KINDS):
+        with work.computing(), alone_on(device):
+            found[kind] = layer_costs.growth(
+                kind, lengths, device, free_bytes(device), partial(report, done / len(layer_costs.KINDS))
+            )
+    return found
 
 
 def table_1(link: Link) -> View:
-    if link.choose("timed", {"recorded": _("Recorded"), "here": _("Measure it here")}, "recorded") == "recorded":
+    if link.get("timed") == "recorded":
         record = CostRecord.shipped()
         yield from growth_view(record.growths)
         yield Caption(f"{state_badge('recorded')} `{record.command}` · {plain(record.hardware)}")
         return
     yield Caption(_("Other programs that are running will bend these slopes."))
-    device = link.choose("cost_device", {name: name for name in available_devices()}, pick_device().type)
-    longest = link.among("longest", [each for each in LENGTHS if each >= QUICK], QUICK) if link.unlimited else QUICK
-    yield Measurement(device, longest)
+    device = link.get("cost_device", {name: name for name in available_devices()}, pick_device().type)
+    unlimited = not link.visitor or link.visitor.unlimited
+    longest = link.get("longest") if unlimited else QUICK
+    request = "table 1", device, longest
+    if unlimited:
+        yield Sidebar([Action(_("Measure again"), partial(link.work.discard, request))])
+    doing = _("Measuring on this machine…")
+    yield from growth_view(link.work.shared(request, partial(measure, link.work, pick_device(device), longest), doing))
 
 
 def growth_view(growths: Mapping[str, Growth]) -> View:
@@ -129,13 +143,12 @@ def growth_view(growths: Mapping[str, Growth]) -> View:
 
 def _configured(link: Link) -> tuple[ModelConfig, int, int, Famous | None]:
     """And the two lengths, and the model that it stands for. It reads every key before it refuses one."""
-    presets = {name: name for name in ("base", "big", "en-de", "modern", "shakespeare")}
-    preset = link.choose("preset", presets | {key: each.name for key, each in famous_models().items()}, "base")
+    preset = link.get("preset")
     famous = famous_models().get(preset)
     recipe = RunConfig(famous.model) if famous else load_recipe(preset)
     parts = choose_parts(link, recipe.model, "sum.")
-    sizes = {f"model.{name}": link.number(f"sum.{name}", getattr(recipe.model, name)) for name in SIZES}
-    source, target = lengths = [link.number(f"sum.{side}", 30) for side in SIDES]
+    sizes = {f"model.{name}": link.get(f"sum.{name}", default=getattr(recipe.model, name)) for name in SIZES}
+    source, target = lengths = [link.get(f"sum.{side}") for side in SIDES]
     if not all(type(each) is int and 1 <= each <= MOST_TOKENS for each in lengths):
         raise LabError(_("The lengths must be whole numbers from 1 to {most:,}.").format(most=MOST_TOKENS))
     rival = {} if parts["model.architecture"] in ("encoder-decoder", "decoder-only") else {"model.kv_heads": None}
@@ -145,7 +158,7 @@ def _configured(link: Link) -> tuple[ModelConfig, int, int, Famous | None]:
 
 
 def calculator(link: Link) -> View:
-    boxes = Columns([[Control(f"sum.{name}")] for name in (*SIZES, *SIDES)], gap="xsmall")
+    boxes = Columns([[Widget(f"sum.{name}")] for name in (*SIZES, *SIDES)], gap="xsmall")
     try:
         config, source, target, famous = _configured(link)
     finally:
@@ -166,7 +179,7 @@ def calculator(link: Link) -> View:
     if famous:
         lines += [_("Published for {name}: {count}.").format(name=famous.name, count=famous.published), famous.note]
     yield Text(" ".join(lines))
-    if counted := link.cached("counted", (config, source, target), lambda: Counted.of(config, source, target)):
+    if counted := link.work.cached("counted", (config, source, target), lambda: Counted.of(config, source, target)):
         rows = [
             [
                 _("Parameters, without its own parts") if size != ours else _("Parameters"),
@@ -187,12 +200,7 @@ def calculator(link: Link) -> View:
 
 
 def view(link: Link) -> View:
-    tabs = {
-        "paths": (_("Why drop recurrence"), path_lengths),
-        "table1": (_("Table 1, measured"), table_1),
-        "calculator": (_("Calculator"), calculator),
-    }
-    return link.tabs("cost", tabs)
+    return link.tabs("cost", {"paths": path_lengths, "table1": table_1, "calculator": calculator})
 
 
 def question() -> str:
@@ -206,5 +214,5 @@ def formula() -> Formula:
             "Attention joins any two tokens in one step and needs no order of work. It pays with a score for every "
             "pair."
         ),
-        [paths.gradient_by_distance, layer_costs.layer, forward_flops],
+        ["topics.cost.paths:gradient_by_distance", "experiments.layer_costs:layer", "analysis.cost:forward_flops"],
     )

@@ -1,17 +1,12 @@
 """Four attributions side by side, and the logit lens."""
 
-from collections.abc import Sequence
-from html import escape
-
 import numpy as np
 
-from attnlab.analysis.tokens import piece_labels
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bars, bold, grid_of_panels, label_axis
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.topics.matters.attribution import Attribution
-from attnlab.topics.matters.lens import Lens
 
 
 def method_names() -> dict[str, str]:
@@ -45,17 +40,3 @@ def agreement_html(found: Attribution) -> str:
     return table_html(
         "prose small-heads", headings, [[_("Rank correlation"), *(f"{each:.2f}" for each in agreement.values())]]
     )
-
-
-def lens_html(lens: Lens, reads: Sequence[str]) -> str:
-    rows = []
-    for layer, guesses in reversed(list(enumerate(lens.guesses))):
-        cells = [
-            f'<div title="{share:.1%}" style="padding:4px 6px; background:rgba(27,133,204,{0.6 * share:.2f});'
-            f'{"font-weight:700" if settled else "opacity:.8"}">{escape(piece_labels([read, guess])[1])}</div>'
-            for read, guess, share, settled in zip(
-                reads, guesses, lens.probabilities[layer], lens.settled[layer], strict=True
-            )
-        ]
-        rows.append([escape(_("Layer {layer}").format(layer=layer)), *cells])
-    return table_html("unbroken tall", [_("Reads"), *map(escape, reads)], rows)

@@ -6,7 +6,6 @@ import numpy as np
 
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.figures import style
-from attnlab.figures.head_scores import head_panel, head_scores
 from attnlab.figures.heads import TILE_GAP, TILES_LAYOUT, tile_axis, tile_targets, tiled_heatmap
 from attnlab.figures.panels import (
     Panel,
@@ -17,11 +16,8 @@ from attnlab.figures.panels import (
     grid_of_panels,
     label_axis,
     legend_above,
-    line,
-    place_panels,
 )
 from attnlab.i18n import _
-from attnlab.topics.matters.importance import Importance
 from attnlab.trace import Array
 
 HEIGHT = 370
@@ -67,37 +63,3 @@ def probability_figure(tokens: Sequence[str], before: Array, after: Array | None
         axis(range=[0, 1], tickformat=".0%"),
     )
     return {"data": traces, "layout": legend_above(grid_of_panels([panel], 1, HEIGHT))}
-
-
-def importance_figure(found: Importance) -> Spec:
-    kinds, limit = list(dict.fromkeys(kind for kind, _layer, _head in found.heads)), max(1e-6, *found.loss_rises)
-    traces, panels = [], []
-    for number, kind in enumerate(kinds, 1):
-        own = [
-            (address, rise) for address, rise in zip(found.heads, found.loss_rises, strict=True) if address[0] == kind
-        ]
-        rises = np.array([rise for _address, rise in own]).reshape(own[-1][0][1] + 1, -1)
-        text: Spec = {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}} if rises.shape[1] <= 4 else {}
-        traces.append(head_scores(number, rises.clip(min=0), zmax=limit, **text))
-        panels.append(
-            head_panel(_("{kind}: rise in loss").format(kind=style.attention_names()[kind]), rises, number == 1)
-        )
-    last, wide = len(kinds) + 1, 0.62 / len(kinds)
-    for index, scores in enumerate(found.at_random):
-        traces.append(
-            line(last, found.removed, scores, style.MUTED, _("in random order"), "dot", showlegend=index == 0)
-        )
-    traces.append(
-        line(
-            last,
-            found.removed,
-            found.least_first,
-            style.SERIES_COLOURS[0],
-            _("least important first"),
-            showlegend=True,
-            mode="lines+markers",
-        )
-    )
-    panels.append(Panel(bold("BLEU"), axis(_("Heads removed")), axis(rangemode="tozero")))
-    boxes = [(at * wide, (at + 1) * wide - 0.035, 0.0, 1.0) for at in range(len(kinds))]
-    return {"data": traces, "layout": legend_above(place_panels(panels, [*boxes, (0.65, 1, 0, 1)], 420))}

@@ -11,7 +11,7 @@ from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import GPT_2
 from attnlab.subjects.torch_subject import in_pytorch
 from attnlab.topics.matters.patching import Patching
-from attnlab.views.blocks import Caption, Chart, Columns, Control, Finding, Notice, Section, View
+from attnlab.views.blocks import Caption, Chart, Columns, Finding, Notice, Section, View, Widget
 from attnlab.views.heads import attention_choices
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
@@ -94,28 +94,20 @@ def finding_of(found: Patching) -> str:
     return finding
 
 
-def patching(link: Link) -> View:
-    names = {"article": _("Der or die? (offline)"), "fact": _("A fact"), "object": _("Who gets the drink?")}
-    model_name, usual_way, example = EXAMPLES[link.choose("patch_example", names, "article")]
-    opened = link.open(link.text("patch_model", model_name) or model_name)
+def view(link: Link) -> View:
+    model_name, usual_way, example = EXAMPLES[link.get("patch_example")]
+    opened = link.models.open(link.get("patch_model", default=model_name))
     model = opened.subject
-    clean, corrupted, answer, foil = (link.text(key, default) for key, default in asdict(example).items())
-    ways = {
-        "head": _("Each head"),
-        "state": _("Each layer's vector, by position"),
-        "feed_forward": _("Each feed-forward block, by position"),
-    }
-    by, prefix, kind = link.choose("by", ways, usual_way), "", None
+    clean, corrupted, answer, foil = (link.get(key, default=default) for key, default in asdict(example).items())
+    by, prefix, kind = link.get("by", default=usual_way), "", None
     if Ability.TRANSLATE in model.abilities and model.heads:
         kinds = [each for each in model.heads if by == "head" or each != "cross"]
-        kind = link.choose("patch_kind", attention_choices(kinds), kinds[-1 if by == "head" else 0])
-        prefix = link.text("prefix", "")
-    yield Section(
-        [Columns([[Control(key)] for key in asdict(example)], [3, 3, 1, 1], gap="xsmall")], "sentence-patched"
-    )
-    if not link.unlimited:
+        kind = link.get("patch_kind", attention_choices(kinds), kinds[-1 if by == "head" else 0])
+        prefix = link.get("prefix")
+    yield Section([Columns([[Widget(key)] for key in asdict(example)], [3, 3, 1, 1], gap="xsmall")], "sentence-patched")
+    if link.visitor and not link.visitor.unlimited:
         model.prompted(clean, prefix, STUDENT_TOKENS)
-    found = link.shared(
+    found = link.work.shared(
         ("patching", opened.version, clean, corrupted, answer, foil, by, prefix, kind),
         lambda progress: Patching.of(
             in_pytorch(opened.subject), (clean, corrupted), answer, foil, by, prefix, kind, progress

@@ -1,36 +1,22 @@
 """The tab that ranks every head by what its removal costs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
+from attnlab.figures import style
+from attnlab.figures.head_scores import head_panel, head_scores
+from attnlab.figures.panels import Panel, Spec, axis, bold, legend_above, line, place_panels
 from attnlab.i18n import _
 from attnlab.recipes import quoted
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.files import hub_name
 from attnlab.subjects.loading import shipped_names
-from attnlab.topics.matters.head_figures import importance_figure
 from attnlab.topics.matters.importance import FILE, Importance, held_out_pairs
-from attnlab.views.blocks import Chart, Command, Finding, Live, Notice, Row, Text, View
+from attnlab.views.blocks import Action, Chart, Command, Finding, Notice, Row, Text, View
 from attnlab.views.link import Link
-from attnlab.views.models import OpenModel
 from attnlab.views.run_words import state_badge
+from attnlab.views.source import chosen_model
 
 LIVE_SENTENCES = 50
-
-
-@dataclass(frozen=True)
-class Measuring(Live):
-    """An offer to rank the heads now. The result comes back through `Link.measured(opened.version)`."""
-
-    opened: OpenModel
-    label: str
-    needed: bool  # there is no recorded ranking
-
-    def run(self, progress: Callable[[float], None]) -> Importance:
-        model = self.opened.searcher
-        return Importance.of(model, held_out_pairs(model, self.opened.folder), LIVE_SENTENCES, progress=progress)
 
 
 def finding_of(found: Importance) -> str:
@@ -49,18 +35,26 @@ def finding_of(found: Importance) -> str:
     )
 
 
-def ranking(link: Link) -> View:
-    opened = link.model(Ability.TRANSLATE, Ability.ATTENTION)
+def view(link: Link) -> View:
+    opened = chosen_model(link, Ability.TRANSLATE, Ability.ATTENTION)
     recorded, own = (opened.folder / FILE).exists(), Ability.OWN in opened.subject.abilities
     label = _("Measure it now, on {count} sentences").format(count=2 * LIVE_SENTENCES) if own else _("Measure it now")
-    offer = Measuring(opened, label, needed=not recorded)
-    if not (found := link.measured(opened.version)) and not recorded:
+    key = "importance", opened.version
+
+    def measure() -> None:
+        pairs = held_out_pairs(opened.searcher, opened.folder)
+        with link.work.progress(_("Removing heads…")) as report:
+            link.work.kept[key] = Importance.of(opened.searcher, pairs, LIVE_SENTENCES, progress=report)
+
+    may_measure = link.visitor and link.visitor.unlimited
+    offer = [Action(label, measure, look="secondary" if recorded else "primary")] if may_measure else []
+    if not (found := link.work.kept.get(key)) and not recorded:
         yield Notice(
             _("This model's heads have not been ranked yet. That takes about half a minute.")
             if own
             else _("This model's heads have not been ranked yet. That takes a few minutes.")
         )
-        yield Row([offer])
+        yield Row(offer)
         return
     badge, found = state_badge("finished" if found else "recorded"), found or Importance.read(opened.folder / FILE)
     yield Finding(finding_of(found))
@@ -71,8 +65,42 @@ def ranking(link: Link) -> View:
             "{count} example sentences rank the heads, and {count} others give greedy BLEU. The references are the "
             "whole model's own outputs, so BLEU starts at 100. So few sentences give only a rough ranking."
         )
-    yield Row([offer, Text(f"{badge} {method.format(count=found.sentences)}")])
+    yield Row([*offer, Text(f"{badge} {method.format(count=found.sentences)}")])
     name = opened.subject.name
     model = name if name in shipped_names() or hub_name(name) else str(opened.folder)
     options = "--model", model, "--sentences", str(found.sentences), "--seed", str(found.seed)
     yield Command(quoted(["attnlab", "importance", *options]))
+
+
+def importance_figure(found: Importance) -> Spec:
+    kinds, limit = list(dict.fromkeys(kind for kind, _layer, _head in found.heads)), max(1e-6, *found.loss_rises)
+    traces, panels = [], []
+    for number, kind in enumerate(kinds, 1):
+        own = [
+            (address, rise) for address, rise in zip(found.heads, found.loss_rises, strict=True) if address[0] == kind
+        ]
+        rises = np.array([rise for _address, rise in own]).reshape(own[-1][0][1] + 1, -1)
+        text: Spec = {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}} if rises.shape[1] <= 4 else {}
+        traces.append(head_scores(number, rises.clip(min=0), zmax=limit, **text))
+        panels.append(
+            head_panel(_("{kind}: rise in loss").format(kind=style.attention_names()[kind]), rises, number == 1)
+        )
+    last, wide = len(kinds) + 1, 0.62 / len(kinds)
+    for index, scores in enumerate(found.at_random):
+        traces.append(
+            line(last, found.removed, scores, style.MUTED, _("in random order"), "dot", showlegend=index == 0)
+        )
+    traces.append(
+        line(
+            last,
+            found.removed,
+            found.least_first,
+            style.SERIES_COLOURS[0],
+            _("least important first"),
+            showlegend=True,
+            mode="lines+markers",
+        )
+    )
+    panels.append(Panel(bold("BLEU"), axis(_("Heads removed")), axis(rangemode="tozero")))
+    boxes = [(at * wide, (at + 1) * wide - 0.035, 0.0, 1.0) for at in range(len(kinds))]
+    return {"data": traces, "layout": legend_above(place_panels(panels, [*boxes, (0.65, 1, 0, 1)], 420))}

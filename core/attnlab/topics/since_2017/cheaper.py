@@ -14,7 +14,7 @@ from attnlab.model.variants.patterns import sliding_window, strided
 from attnlab.model.variants.scoring import LinearAttention
 from attnlab.topics.since_2017.picture import HEIGHT, Picture
 from attnlab.trace import Site
-from attnlab.views.blocks import Chart, Control
+from attnlab.views.blocks import Chart, Widget
 from attnlab.views.link import Link
 
 MODEL = "en-de"
@@ -28,8 +28,8 @@ _BARE: Spec = {"showticklabels": False, "showgrid": False, "zeroline": False}
 
 def encoder_heads(link: Link) -> list[Tensor]:
     """q, k and v, each as [layer, head, token, width]."""
-    model = link.open(MODEL).subject
-    with link.computing():
+    model = link.models.open(MODEL).subject
+    with link.work.computing():
         trace = model.trace(SENTENCE, "a", record=["q", "k", "v"])
     layers = range(model.heads["encoder"][0])
     return [torch.tensor(np.stack([trace[Site("encoder", at, "self", name)] for at in layers])) for name in "qkv"]
@@ -37,7 +37,7 @@ def encoder_heads(link: Link) -> list[Tensor]:
 
 def _chosen_head(link: Link, q: Tensor) -> tuple[int, int]:
     heads = [(layer, head) for layer in range(q.size(0)) for head in range(q.size(1))]
-    return heads[link.choose("real_head", {at: style.head_title(*each) for at, each in enumerate(heads)}, q.size(1))]
+    return heads[link.get("real_head", {at: style.head_title(*each) for at, each in enumerate(heads)}, q.size(1))]
 
 
 @torch.no_grad()
@@ -96,7 +96,7 @@ def sparse(link: Link) -> Picture:
         ),
         ("window", "linear"),
         ("fused", "windowed", "linformer", "hashed", "linear"),
-        [Control("real_head")],
+        [Widget("real_head")],
     )
 
 
@@ -110,7 +110,7 @@ def flash(link: Link) -> Picture:
     scores, tiles = q @ k.T / q.size(1) ** 0.5, list(tiled_attention(q, k, v, TILE))
     exact = scores.softmax(dim=1) @ v
     captions = {at: _("Tile {number} of {count}").format(number=at + 1, count=len(tiles)) for at in range(len(tiles))}
-    sweep, limit = link.sweep(_("Tile"), "tile", captions, len(tiles) // 2), float(exact.abs().max())
+    sweep, limit = link.sweep("tile", captions, len(tiles) // 2), float(exact.abs().max())
     down = axis(range=[len(q) - 0.5, -0.5], **_BARE)
 
     def at_tile(number: int) -> tuple[list[Spec], Spec]:

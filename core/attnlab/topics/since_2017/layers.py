@@ -28,11 +28,10 @@ from attnlab.model.probe import Probe
 from attnlab.model.transformer import Transformer
 from attnlab.topics.since_2017.picture import HEIGHT, Picture
 from attnlab.trace import Array, Site
-from attnlab.views.blocks import Chart, Control
+from attnlab.views.blocks import Chart, Widget
 from attnlab.views.link import Link
 
 LAYERS, SEED = 12, 0
-LINE = "My lord, the king is come"
 ROUTER = Site("decoder", 1, "feed_forward", "hidden")
 
 
@@ -51,7 +50,7 @@ def gradient_round_the_sublayers(connection: str) -> Array:
 
 
 def prenorm(link: Link) -> Picture:
-    with link.computing():
+    with link.work.computing():
         kept = {each: gradient_round_the_sublayers(each) for each in ("post-norm", "pre-norm")}
     x = 1 + torch.randn(6, generator=torch.Generator().manual_seed(SEED))
     normed = {"layer": functional.layer_norm(x, [6]), "rms": functional.rms_norm(x, [6])}
@@ -92,18 +91,14 @@ def prenorm(link: Link) -> Picture:
 
 def swiglu(link: Link) -> Picture:
     a = torch.linspace(-3, 3, 61)
-    captions = {
-        each: _("Second projection: {value}").format(value=f"{each:+.1f}")
-        for each in (-1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5)
-    }
-    sweep = link.sweep(_("Second projection"), "gated", captions, -1.0)
+    sweep = link.sweep("gated")
     down, across = axis(range=[-4.5, 4.5]), axis(_("First projection, a"))
     panels = [Panel(bold("ReLU: max(0, a)"), across, down), Panel(bold("SwiGLU: swish(a) × b"), across, down)]
     layout, relu = grid_of_panels(panels, 2, HEIGHT - 30), line(1, a.numpy(), a.relu().numpy(), style.SERIES_COLOURS[0])
     figure = swept(
         [relu],
         lambda b: ([line(2, a.numpy(), (functional.silu(a) * b).numpy(), style.SERIES_COLOURS[1])], layout),
-        captions,
+        sweep.captions,
         sweep.value,
     )
     finding = _(
@@ -123,9 +118,11 @@ def swiglu(link: Link) -> Picture:
 
 
 def experts(link: Link) -> Picture:
-    text, names = link.text("line", LINE), {"experts": _("Without balancing"), "experts-balanced": _("With balancing")}
-    with link.computing():
-        traces = [link.open(f"recorded/{name}").subject.trace(text, record=[ROUTER], max_tokens=40) for name in names]
+    text, names = link.get("line"), {"experts": _("Without balancing"), "experts-balanced": _("With balancing")}
+    with link.work.computing():
+        traces = [
+            link.models.open(f"recorded/{name}").subject.trace(text, record=[ROUTER], max_tokens=40) for name in names
+        ]
     shares = [each[ROUTER].T for each in traces]
     loads = [(each > 0).mean(axis=1) / ACTIVE_EXPERTS for each in shares]
     letters = label_axis([each.lstrip("·") for each in piece_labels(traces[0].target_tokens)], tickangle=0)
@@ -157,5 +154,5 @@ def experts(link: Link) -> Picture:
             "recorded models."
         ),
         ("balanced",),
-        more=[Control("line")],
+        more=[Widget("line")],
     )

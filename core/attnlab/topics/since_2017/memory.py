@@ -28,21 +28,20 @@ from attnlab.figures.panels import (
 from attnlab.i18n import _
 from attnlab.model.variants.mamba import Mamba, implicit_attention
 from attnlab.subjects.torch_subject import in_pytorch
+from attnlab.topics.since_2017.controls import GROUPS
 from attnlab.topics.since_2017.picture import HEIGHT, Picture
 from attnlab.trace import Site
 from attnlab.views.blocks import Chart
 from attnlab.views.link import Link
 
 LLAMA = ModelConfig(layers=32, d_model=4096, heads=32, architecture="decoder-only")  # Llama 3 8B's shape
-CONTEXT, GROUPS = 8192, (32, 16, 8, 4, 2, 1)
+CONTEXT = 8192
 LINE, CHANNELS = "To be or not", 12
 
 
 def grouped(link: Link) -> Picture:
     sizes = {each: cache_bytes(replace(LLAMA, kv_heads=each), 1, CONTEXT) / 2 / 1e9 for each in GROUPS}  # in 16 bits
-    sweep = link.sweep(
-        _("K/V heads"), "groups", {each: _("K/V heads: {count}").format(count=each) for each in GROUPS}, 8
-    )
+    sweep = link.sweep("groups")
     heads = np.arange(LLAMA.heads)
     panels = [
         Panel(
@@ -85,16 +84,16 @@ def grouped(link: Link) -> Picture:
 
 
 def state_space(link: Link) -> Picture:
-    model = link.open("recorded/mamba").own
+    model = link.models.open("recorded/mamba").own
     network, config = in_pytorch(model).network, model.config
     assert isinstance(network, Mamba)
     sites = [Site("decoder", config.layers - 1, "self", name) for name in ("scale", "k", "q")]
-    with link.computing():
+    with link.work.computing():
         trace = model.trace(LINE, record=sites)
     step, b, c = (torch.tensor(trace[each])[None] for each in sites)
     weights = implicit_attention(step, network.layers[-1].a.cpu(), b, c)[0, :CHANNELS].numpy()
     captions = {at: _("Channel {number} of {count}").format(number=at, count=config.d_ff) for at in range(CHANNELS)}
-    sweep, lengths = link.sweep(_("Channel"), "channel", captions, 0), [10**power for power in range(5)]
+    sweep, lengths = link.sweep("channel", captions), [10**power for power in range(5)]
     rival = ModelConfig(layers=config.layers, d_model=config.d_model, heads=1, architecture="decoder-only")
     fixed = [
         line(

@@ -27,7 +27,7 @@ def rotary(link: Link) -> Picture:
     captions = {
         at: _("Key at {key}, query at {query}").format(key=at, query=at + APART) for at in range(LENGTH - APART)
     }
-    sweep, dial = link.sweep(_("Move both"), "moved", captions, 8), {"visible": False, "range": [-1.1, 1.1]}
+    sweep, dial = link.sweep("moved", captions), {"visible": False, "range": [-1.1, 1.1]}
     fixed = [line(panel, np.cos(circle), np.sin(circle), style.MUTED + "66", hoverinfo="skip") for panel in (1, 2)]
 
     def moved(key: int) -> tuple[list[Spec], Spec]:

@@ -7,12 +7,9 @@ from attnlab.experiments.claims import claims
 from attnlab.experiments.cost_record import CostRecord
 from attnlab.figures.style import layer_names
 from attnlab.i18n import _
-from attnlab.model.connections import PreNorm
-from attnlab.model.variants import efficient, feed_forward, mamba
-from attnlab.model.variants import positions as inside_attention
 from attnlab.topics.since_2017 import cheaper, layers, memory, positions
 from attnlab.topics.since_2017.picture import Picture
-from attnlab.topics.since_2017.timeline import DECODER_ONLY_YEAR, LAST_YEAR, YEARS, adoption, changes, timeline_figure
+from attnlab.topics.since_2017.timeline import DECODER_ONLY_YEAR, adoption, changes, timeline_figure
 from attnlab.views.blocks import (
     Block,
     Caption,
@@ -22,8 +19,8 @@ from attnlab.views.blocks import (
     Formula,
     Pointer,
     Row,
-    Settings,
     Text,
+    Values,
     View,
 )
 from attnlab.views.link import Link
@@ -94,12 +91,12 @@ def _before_any_change(year: int) -> View:
 
 
 def view(link: Link) -> View:
-    every, sweep = changes(), link.sweep(_("Year"), "year", {each: str(each) for each in YEARS}, LAST_YEAR)
+    every, sweep = changes(), link.sweep("year")
     so_far = {key: each.name for key, each in every.items() if each.year <= sweep.value}
     newest = max(so_far, key=lambda key: every[key].year, default=None)
-    chosen = link.choose("change", so_far, newest) if newest else None
+    chosen = link.get("change", so_far, newest) if newest else None
 
-    def clicked(index: int) -> Settings:
+    def clicked(index: int) -> Values:
         key = list(every)[index]
         return {"change": key, "year": max(every[key].year, int(link.now("year") or sweep.value))}
 
@@ -136,16 +133,16 @@ def formula() -> Formula:
         r"\text{Mamba: } h_t = e^{\Delta_t A} h_{t-1} + \Delta_t B_t x_t",
         _("Every picture is computed by this code. Untrained layers and example vectors use seed 0."),
         [
-            PreNorm.forward,
-            feed_forward.Gated.forward,
-            feed_forward.Experts.forward,
-            feed_forward.imbalance,
-            inside_attention.rope,
-            inside_attention.alibi,
-            efficient.tiled_attention,
-            efficient.Linformer.forward,
-            efficient.Hashed.forward,
-            mamba.scan,
-            mamba.implicit_attention,
+            "model.connections:PreNorm.forward",
+            "model.variants.feed_forward:Gated.forward",
+            "model.variants.feed_forward:Experts.forward",
+            "model.variants.feed_forward:imbalance",
+            "model.variants.positions:rope",
+            "model.variants.positions:alibi",
+            "model.variants.efficient:tiled_attention",
+            "model.variants.efficient:Linformer.forward",
+            "model.variants.efficient:Hashed.forward",
+            "model.variants.mamba:scan",
+            "model.variants.mamba:implicit_attention",
         ],
     )
