@@ -5,7 +5,7 @@ import secrets
 import shutil
 import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -72,10 +72,13 @@ def zip_model(run: Run) -> bytes:
     """A finished run's model folder, under the run's id."""
     if not (run.model_folder / "config.json").exists():
         raise damaged(run.model_folder, _("`attnlab resume` rebuilds it")) if run.exists() else gone()
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
-        for path in sorted(run.model_folder.glob("[!.]*")):
-            archive.write(path, f"{run.folder.name}/{path.name}")
+    return zipped(run.folder.name, {path.name: path.read_bytes() for path in sorted(run.model_folder.glob("[!.]*"))})
+
+
+def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, each in files.items():
+            archive.writestr(f"{folder}/{name}", each)
     return content.getvalue()
 
 

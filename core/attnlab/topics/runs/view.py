@@ -1,13 +1,15 @@
 """Every run, from the app or from the command line: compare, rename, download, delete."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from attnlab.analysis.progress import Progress, differing_settings
-from attnlab.figures import style
+from attnlab.classroom.access import student_code
 from attnlab.figures.curves import comparison_figure
 from attnlab.i18n import _
 from attnlab.runs.registry import recorded_run
-from attnlab.runs.run import Run
+from attnlab.runs.run import Run, gone
+from attnlab.topics.runs.listing import MOST_COMPARED, POLL_SECONDS, run_list
 from attnlab.topics.runs.tables import differences_html
 from attnlab.views.blocks import (
     Caption,
@@ -15,17 +17,17 @@ from attnlab.views.blocks import (
     Finding,
     Html,
     Notice,
+    Polling,
+    Section,
     View,
 )
 from attnlab.views.link import Link
-from attnlab.views.run_words import score_text
-
-MOST_COMPARED = len(style.SERIES_COLOURS)
+from attnlab.views.run_words import score_text, while_going
 
 
 def compared_ids(link: Link, runs: Mapping[str, Run]) -> list[str]:
     """Until the user ticks any: the newest run, and the two before it on the same data."""
-    if chosen := link.text("compare", ""):
+    if chosen := link.get("compare"):
         return [each for each in chosen.split("/") if each in runs][:MOST_COMPARED]
     newest = next(iter(runs.values()), None)
     return [run_id for run_id, run in runs.items() if newest and run.config.data == newest.config.data][:3]
@@ -56,8 +58,8 @@ def comparison(runs: Sequence[Run]) -> View:
         yield Caption(_("Their settings are the same, so their curves lie on top of each other."))
 
 
-def view(link: Link) -> View:
-    compared = compared_ids(link, runs := link.runs())
+def compared_view(link: Link) -> View:
+    compared = compared_ids(link, runs := link.visitor.runs() if link.visitor else {})
     if not runs:
         yield Notice(_("You have no runs yet, so these are recorded ones. Start your own on the Train page."))
         yield from comparison([recorded_run(recipe) for recipe in ("copy", "reverse", "sort")])
@@ -67,9 +69,29 @@ def view(link: Link) -> View:
         yield Finding(_("Tick the runs that you want to compare."))
 
 
+def view(link: Link) -> View:
+    if not (visitor := link.visitor):
+        yield from compared_view(link)
+        return
+
+    def outline() -> list[tuple[str, str, str]]:
+        return [(run_id, run.name, run.status().state) for run_id, run in visitor.runs().items()]
+
+    yield Polling(
+        outline, list, POLL_SECONDS
+    )  # the buttons are drawn anew only then, so that none goes from under a click
+    runs = visitor.runs()
+    if not visitor.unlimited:
+        yield Caption(
+            _("The lecturer sees your runs as those of student {code}.").format(code=student_code(visitor.folder()))
+        )
+    if not link.now("compare") and set((link.asked("compare") or "").split("/")) - {"", *runs}:
+        yield Notice(str(gone()), "warning")
+    compared = compared_ids(link, runs)
+    yield Section([while_going(link, [runs[each] for each in compared], partial(compared_view, link), POLL_SECONDS)])
+    yield from run_list(link, visitor, runs, compared)
+    yield from (Notice(problem, "warning") for problem in visitor.unreadable_runs())
+
+
 def question() -> str:
     return _("Which run learned best?")
-
-
-def formula() -> None:
-    return None

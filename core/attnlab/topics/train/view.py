@@ -1,108 +1,125 @@
 """Watch a small Transformer learn."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Generator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from attnlab.analysis.fine_tuning import BeforeAndAfter
-from attnlab.analysis.progress import Progress
-from attnlab.figures.curves import run_figure
+from attnlab.classroom.access import Access
+from attnlab.config import RunConfig
+from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.recipes import train_command
+from attnlab.recipes import load_recipe
+from attnlab.recipes.proposal import RECIPE as CUSTOM
 from attnlab.runs.registry import recorded_run
-from attnlab.runs.run import Run
-from attnlab.runs.snapshots import Snapshot, read_snapshots
-from attnlab.topics.train.findings import finding, pace
-from attnlab.topics.train.head_figures import snapshot_figure, spread_evenly
-from attnlab.topics.train.tables import forgetting_html, samples_html
-from attnlab.training.learner import Learner
-from attnlab.training.loss import smoothed_loss
+from attnlab.runs.run import Run, gone
+from attnlab.topics.train.controls import RECORDED, tasks
+from attnlab.topics.train.corpus import choose_corpus, corpus_of, linked_corpus, previewed
+from attnlab.topics.train.settings import choose_settings, cost_of, setting_keys, settings_of
+from attnlab.topics.train.watching import run_view
+from attnlab.training.custom import Preview
 from attnlab.views.blocks import (
+    Action,
     Block,
+    Button,
     Caption,
-    Chart,
-    Columns,
-    Command,
-    Control,
-    Finding,
     Formula,
-    Html,
-    Live,
     Notice,
     Row,
     Section,
-    Sweep,
-    Text,
+    Sidebar,
+    Values,
     View,
+    Widget,
 )
-from attnlab.views.heads import choose_attention
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
-from attnlab.views.run_words import state_badge, task_names, trained_on
+from attnlab.views.run_words import task_names
+from attnlab.views.spelling import distinct
 
 
-@dataclass(frozen=True)
-class RunButtons(Live):
-    progress: Progress
-    recorded: bool
-
-
-def messages(progress: Progress) -> View:
-    status = progress.status
-    if status.message:
-        yield Notice(status.message, "error", message=True)
-    elif status.state == "diverged":
-        yield Caption(
-            _("The curves and heads end at their last finite values, so after an early blow-up they are almost empty.")
+def _choose_run(link: Link, visitor: Access, runs: Mapping[str, Run]) -> Generator[Block, None, str]:
+    going = [run_id for run_id, run in runs.items() if run.status().active]
+    asked = {key: link.asked(key) for key in ("task", "run", *setting_keys())}
+    own = link.get("task") == CUSTOM
+    names = distinct(
+        {RECORDED: _("The corpus") if own else _("The recorded run")} | {key: run.name for key, run in runs.items()}
+    )
+    # A visitor who comes back finds the run that is still going, unless their link asks for another task.
+    wanted = CUSTOM if own else asked["task"]
+    shown = link.get("run", names, next((each for each in going if wanted in (None, runs[each].recipe)), RECORDED))
+    label = _("Still going: {name}")
+    yield Sidebar(
+        [
+            Button(label.format(name=plain(names[each])), {"run": each}, key=f"watch {each}")
+            for each in going
+            if each != shown
+        ]
+    )
+    if (asked["run"] or RECORDED) not in names:
+        yield Notice(str(gone()), "warning")
+    before, link.work.kept["settings of"] = link.work.kept.get("settings of"), shown
+    if before != shown and (run := runs.get(shown)) and run.recipe in tasks():
+        settings = settings_of(run)
+        if before is None:  # on arrival, the link overrules the run
+            settings |= {key: value for key in settings if (value := asked[key]) is not None}
+        link.change(
+            {"task": run.recipe, **settings, **(corpus_of(visitor, run.config) if run.config.data.files else {})}
         )
-    elif status.state == "interrupted":
-        yield Notice(_("Its process ended unexpectedly. Continue takes it up from its last checkpoint."), "warning")
+    return shown
 
 
-def heads(link: Link, snapshot: Snapshot, frames: Mapping[int, Snapshot]) -> View:
-    if not snapshot.trace.kinds:
-        yield Notice(_("This model has no attention, so there are no heads to watch."))
-        return
-    kind = choose_attention(link, snapshot.trace)
-    yield Row([Control("attention"), Caption(_("Every head, on the first input"))])
-    captions = {each: _("Step {step:,}").format(step=each) for each in frames}
-    sweep = Sweep(_("Training step"), "step", captions, snapshot.step) if frames else None
-    yield Chart(snapshot_figure(snapshot, kind, list(frames.values())), "forming", sweep=sweep)
+def _start(link: Link, visitor: Access, config: RunConfig, task: str, device: str) -> Values:
+    """A second click on Start finds the run of the first."""
+    same = (
+        key
+        for key, run in visitor.runs().items()
+        if (run.config, run.device) == (config, device) and run.status().active
+    )
+    title = Path(config.data.files[0]).name if config.data.files else tasks()[task]
+    link.work.kept["settings of"] = run_id = next(same, None) or visitor.start(config, task, device, title)
+    return {"run": run_id}
 
 
-def watched(link: Link, progress: Progress, recorded: bool) -> View:
-    """One run: live while it trains, and with a sweep over its steps afterwards."""
-    run, live = progress.run, progress.status.active
-    snapshots = {each.step: each for each in spread_evenly(read_snapshots(run.snapshots_path))}
-    step = last = max(snapshots, default=None)
-    if last is not None and not live:
-        step = link.among("step", list(snapshots), last)
-    change = BeforeAndAfter.of(progress, None if live else step)
-    origin = _("seed {seed}").format(seed=run.config.train.seed) if recorded else plain(run.name)
-    badge = state_badge("recorded" if recorded else progress.status.state)
-    facts = " · ".join(filter(None, [origin, pace(progress), "" if live else trained_on(run.config.data)]))
-    answer = Finding(change.finding() if change else finding(link, progress, None if live else step))
-    yield Row([Section([answer, Text(f"{badge} {facts}")], tight=True), RunButtons(progress, recorded)], "run_header")
-    yield Section(list(messages(progress)))
-    left: list[Block] = [Chart(run_figure(progress, step if step != last else None), "curves")]
-    right: list[Block] = []
-    if step is not None:
-        left.append(Html(samples_html(snapshots[step].samples, by_position=progress.metric == "exact_match")))
-        right += heads(link, snapshots[step], {} if live or len(snapshots) == 1 else snapshots)
-    yield Columns([left, right], [11, 10])
-    if change and change.outputs:
-        yield Html(forgetting_html(change.outputs))
+def _new_run(link: Link, visitor: Access, task: str, shown: Run | None) -> Generator[Block, None, Preview | None]:
+    """The row with Start, and under it the settings, the corpus and any refusal."""
+    boxes, corpus, refusal, preview, cost = list[Block](), list[Block](), list[Block](), None, ""
+    start = Action(_("Start"), dict, key="start", look="primary", icon="play_arrow", disabled=True)
 
+    def menus() -> View:
+        nonlocal preview
+        preview = yield from choose_corpus(link, visitor)
 
-def reproduction(run: Run) -> View:
-    yield Caption(_("This command reproduces the run above:"))
-    yield Command(train_command(run.recipe, run.config, run.device))
+    try:
+        if task == CUSTOM and shown and shown.recipe == CUSTOM:
+            preview = linked_corpus(link, visitor)
+        elif task == CUSTOM:
+            corpus.extend(menus())  # which keeps the menus that came before a refusal
+        if preview or task != CUSTOM:
+            preset = preview.config if preview else load_recipe(task)
+            folded, changes, device = choose_settings(link, preset)
+            boxes.append(folded)
+            cost = cost_of(link, visitor, config := preset.changed(changes), device)
+            start = replace(start, run=partial(_start, link, visitor, config, task, device), disabled=False)
+    except LabError as error:
+        refusal.append(Notice(str(error), "error"))
+    yield Row([Widget("task"), start, Caption(cost)], "start_row")
+    yield from map(Section, (boxes, corpus, refusal))
+    return preview
 
 
 def view(link: Link) -> View:
-    """A task's recorded run. The page puts a visitor's own runs through `watched` too."""
-    run = recorded_run(link.choose("task", task_names(), "reverse"))
-    yield from watched(link, Progress.of(run), recorded=True)
-    yield from reproduction(run)
+    if not (visitor := link.visitor):
+        yield from run_view(link, recorded_run(link.get("task", task_names())), recorded=True)
+        return
+    runs = visitor.runs()
+    run = runs.get((yield from _choose_run(link, visitor, runs)))
+    task = link.get("task", then=lambda: {**dict.fromkeys(setting_keys()), "run": RECORDED})
+    preview = yield from _new_run(link, visitor, task, run)
+    if run or task != CUSTOM:
+        yield from run_view(link, run or recorded_run(task), recorded=not run)
+    elif preview:
+        yield from previewed(preview)
 
 
 def question() -> str:
@@ -118,6 +135,6 @@ def formula() -> Formula:
             "Scores come from greedy decoding of inputs that training never sees. The heads are drawn while the "
             "decoder reads the right answer, so that their labels stay the same from step to step."
         ),
-        [Learner.update, smoothed_loss],
-        twin=smoothed_loss,
+        ["training.learner:Learner.update", "training.loss:smoothed_loss"],
+        twin="training.loss:smoothed_loss",
     )
