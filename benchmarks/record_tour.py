@@ -1,8 +1,8 @@
 """Record the tour that the home page shows while the model loads. Run it when `en-de` or Play has changed."""
 
 from attnlab.topics import build
-from attnlab.topics.play.view import Player
 from attnlab.ui.shell.first_picture import TOUR
+from attnlab.views.blocks import Player
 
 player = next(block for block in build("play", {}) if isinstance(block, Player))
-TOUR.write_text(player.tour.as_json(), encoding="utf-8")
+TOUR.write_text(player.tour, encoding="utf-8")

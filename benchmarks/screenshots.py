@@ -8,8 +8,8 @@ from typing import Any
 from harness import open_lab
 from PIL import Image
 
-from attnlab.topics import build
-from attnlab.topics.play.view import Player
+from attnlab.topics.play.tour import tour_of
+from attnlab.views.models import Models
 
 RECORDED = ("scores", "values", "everyone", "cross", "guess", "loop", "done")
 FRAME, GLIDE = 0.2, 1.4  # seconds
@@ -32,7 +32,7 @@ def picture(lab: Any) -> Image.Image:
 def recording(lab: Any) -> list[Image.Image]:
     """Some scenes of Play. It draws whatever moment its slider names, so no frame is dropped."""
     page, frames = lab.open("", present="true"), []
-    tour = next(each.tour for each in build("play", {}) if isinstance(each, Player))
+    tour = tour_of((opened := Models().open("en-de")).subject, opened.examples[0].source, opened.examples)
     lengths = [shot.seconds for scene in tour.scenes.values() for shot in scene.shots]
     shots = [(name, shot) for name, scene in tour.scenes.items() for shot in scene.shots]
     for (name, shot), start in zip(shots, accumulate(lengths, initial=0.0), strict=False):

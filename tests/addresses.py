@@ -2,9 +2,13 @@
 
 from attnlab.experiments.claims import claims
 from attnlab.figures.architecture import BLOCKS
-from attnlab.topics import build
+from attnlab.topics import Topic, build, flattened
+from attnlab.topics.play.tour import tour_of
 from attnlab.topics.since_2017.timeline import changes
 from attnlab.views.blocks import Finding
+from attnlab.views.link import Link
+from attnlab.views.models import Models
+from attnlab.views.work import Work
 
 WITH_A_MODEL = [
     *(("figure_1", {"block": block}) for block in BLOCKS),
@@ -63,3 +67,15 @@ def shown(kind, page, **settings):
 
 def findings(page, **settings):
     return [block.text for block in shown(Finding, page, **settings)]
+
+
+def played(model="en-de", text=None):
+    """Play's tour, as data."""
+    opened = Models().open(model)
+    return tour_of(opened.subject, text or opened.examples[0].source, opened.examples)
+
+
+def visited(page, **settings):
+    """As in the app, where a key or a value that does not apply is passed over."""
+    topic = Topic(page)
+    return flattened(topic.view(Link(topic.controls(), settings, Models(), Work())))
