@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from attnlab.analysis.inside_head import SITES, InsideHead
 from attnlab.analysis.maps import AttentionMaps, merge
 from attnlab.analysis.tokens import differing, piece_labels, split_words, swap_two_words, word_labels
 from attnlab.analysis.traits import head_traits, most_telling_head, ranked_heads
 from attnlab.figures.sentences import sentence_html
-from attnlab.topics.heads.inside import SITES, InsideHead
 from attnlab.trace import ATTENTIONS, Site
 
 

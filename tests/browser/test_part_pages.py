@@ -73,11 +73,3 @@ def test_a_race_opens_recorded_and_runs_live_across_a_reload(lab):
     expect(page.get_by_test_id("stCode").first).to_contain_text("--set model.layers=1")
     lab.click("Back to the record")
     expect(header).to_contain_text("Recorded")
-
-
-def test_old_addresses_lead_to_where_their_views_are_now(lab):
-    lab.open("compare", other_text="A cat sleeps.")
-    expect(lab.page.get_by_label("Second sentence")).to_have_value("A cat sleeps.")
-    assert "/heads?" in lab.settle().url and lab.query()["view"] == "compare"
-    expect(lab.open("words", stage="norms", padding=4).locator(".answer")).to_contain_text("In a padded batch")
-    assert "/residuals?" in lab.settle().url and lab.query()["padding"] == "4"

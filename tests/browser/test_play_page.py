@@ -1,13 +1,10 @@
 """Play as a lecturer drives it: it runs in the browser, and the address follows."""
 
-import re
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from addresses import shown
-from attnlab.topics.play.view import Player
+from addresses import played
 from driving import Lab
 from support import cli
 
@@ -62,7 +59,7 @@ def test_it_plays_steps_and_scrubs_with_no_rerun_and_the_link_holds_the_scene(la
 
 
 def test_ribbons_are_as_wide_as_the_weights_and_a_hover_asks_for_another_word(lab):
-    shot = shown(Player, "play")[0].tour.scenes["values"].shots[0]
+    shot = played().scenes["values"].shots[0]
     weights, page = np.array(*shot.lanes[3].weights.values()), lab.open("", scene="values")
     for asker in (shot.focus, 1):
         page.locator(f"[data-key='read:{asker}']").hover()
@@ -85,19 +82,16 @@ def test_the_saved_file_plays_offline_and_fits_with_twenty_pieces(browser, tmp_p
         assert lab.page.locator(".picture").evaluate(OUTSIDE) == [], scene
         assert "NaN" not in lab.page.locator(".picture").inner_html()
         lab.page.keyboard.press("PageDown")
-    assert seen == list(shown(Player, "play", text=LONG)[0].tour.scenes) and lab.page.url.endswith("#scene=better")
+    assert seen == list(played(text=LONG).scenes) and lab.page.url.endswith("#scene=better")
     assert (lab.errors, lab.blocked) == ([], [])
     context.close()
 
 
-def test_the_download_is_the_tour_and_figure_1_keeps_its_address(lab):
+def test_the_download_is_the_tour(lab):
     page = lab.open("", text="A cat sleeps.")
     with page.expect_download() as download:
         lab.click("Download")
     assert "A cat sleeps." in download.value.path().read_text(encoding="utf-8")
-    lab.open("", block="encoder-embedding")
-    expect(page).to_have_url(re.compile("/figure_1.*block=encoder-embedding"))
-    expect(page.locator(".st-key-block_panel")).to_contain_text("Each id picks")
 
 
 def test_space_plays_after_a_click_on_another_button(lab):

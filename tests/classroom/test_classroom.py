@@ -19,7 +19,9 @@ from attnlab.runs.registry import zip_run
 from attnlab.subjects.hub.catalogue import BERT
 from attnlab.training import session
 from attnlab.views.link import Link
+from attnlab.views.models import Models
 from attnlab.views.run_words import place_and_wait
+from attnlab.views.work import Work
 from rendering import opened
 from support import environment
 
@@ -46,7 +48,9 @@ def test_thirty_at_once_share_a_run_or_each_get_a_place_and_a_wait():
     with ThreadPoolExecutor(30) as pool:
         assert len(set(pool.map(start, students))) == len(Access().runs()) == 1
         ids = list(pool.map(lambda at: start(students[at], train_seed=100 + at), range(30)))
-    said = [place_and_wait(Link(), student.runs()[run_id]) for student, run_id in zip(students, ids, strict=True)]
+    link = Link({}, {}, Models(), Work())
+    link.visitor = students[0]
+    said = [place_and_wait(link, student.runs()[run_id]) for student, run_id in zip(students, ids, strict=True)]
     assert {int(each.split("number ")[1].split()[0]) for each in said} == set(range(2, 32)) and all(
         "in about" in each for each in said
     )

@@ -14,8 +14,7 @@ from attnlab.data.datasets import load_test_set
 from attnlab.data.word_counts import WordCounts
 from attnlab.subjects.hub.catalogue import T5
 from attnlab.subjects.translator import Translator
-from attnlab.views.blocks import Notice
-from attnlab.views.sentence import Doubt
+from attnlab.views.blocks import Html, Notice
 from rendering import opened
 from support import FIXTURES, ROOT, cli
 
@@ -65,14 +64,18 @@ def lines(app):
     return [each.proto.body for each in app.get("html") if 'class="doubt"' in each.proto.body]
 
 
+def doubts(page, **settings):
+    return [each.html for each in shown(Html, page, **settings) if 'class="doubt"' in each.html]
+
+
 def test_every_view_with_a_sentence_has_the_line():
     for page, query in dict(WITH_A_MODEL).items():
-        assert "quokka" in shown(Doubt, page, **query, text=HARD, first=HARD)[0].note, page
-    assert not shown(Doubt, "figure_1")
+        assert "quokka" in doubts(page, **query, **{"first" if page == "positions" else "text": HARD})[0], page
+    assert not doubts("figure_1")
 
 
 def test_the_line_leads_to_the_stronger_model_with_the_same_sentence(monkeypatch):
-    monkeypatch.setattr("attnlab.ui.widgets.pickers.require_download", lambda model: model == T5 and st.stop())
+    monkeypatch.setattr("attnlab.ui.state.models.require_download", lambda model: model == T5 and st.stop())
     app = opened("heads", text=HARD)
     assert "quokka" in lines(app)[0]
     app.button(key="stronger ").click().run()
@@ -100,9 +103,8 @@ def test_a_changed_number_is_noted_in_python_on_standard_error_and_on_each_page(
         ("heads", {"target": "Zwölf."}),
         ("positions", {"level": "model"}),
     ]:
-        assert note in [
-            each.text for each in shown(Notice, page, **query, text="There are 12.", second="There are 12.")
-        ]
+        typed = {"second" if page == "positions" else "text": "There are 12."}
+        assert note in [each.text for each in shown(Notice, page, **query, **typed)]
     assert note in cli("tour", "There are 12.", "--output", tmp_path / "tour.html").stderr
     assert f"<p>{note}</p>" in (tmp_path / "tour.html").read_text(encoding="utf-8")
 

@@ -11,13 +11,13 @@ import transformers as hf
 
 import attnlab
 from addresses import shown
+from attnlab.analysis.inside_head import InsideHead, sites_for
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.predictions import token_probabilities
+from attnlab.exports.traces import MEDIA_TYPES, View, export
 from attnlab.figures.architecture import blocks_of
-from attnlab.figures.export import MEDIA_TYPES, View, export
 from attnlab.subjects.hub import catalogue
 from attnlab.topics.descendants import compute as circuits
-from attnlab.topics.heads.inside import InsideHead, sites_for
 from attnlab.views.blocks import Chart
 
 FAMILIES = ["bert", "distilbert", "albert", "gpt2", "llama", "t5", "bart"]

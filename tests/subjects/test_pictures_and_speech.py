@@ -15,7 +15,7 @@ from attnlab.data.media import read_sound, wav_bytes
 from attnlab.data.uploads import store_upload
 from attnlab.subjects.hub.catalogue import DINO, ESM, VIT, WHISPER
 from attnlab.topics import build
-from attnlab.topics.heads.along_time import Heard
+from attnlab.topics.media.along_time import Heard
 from attnlab.views.blocks import Audio, Chart
 from attnlab.views.models import Declined
 from support import FIXTURES, ROOT, cli

@@ -12,11 +12,10 @@ import attnlab
 from addresses import shown
 from attnlab.topics.by_hand import compute as by_hand
 from attnlab.topics.by_hand.figures import cells
-from attnlab.topics.by_hand.view import Matrix
 from attnlab.topics.by_hand.worksheet import worksheet_pdf
 from attnlab.topics.residuals import norms
 from attnlab.topics.words import compute as words
-from attnlab.views.blocks import Notice
+from attnlab.views.blocks import Grid, Notice
 from rendering import opened
 
 
@@ -47,7 +46,7 @@ def test_a_number_as_people_type_it(text):
 def test_a_bad_cell_gets_a_message_beside_it(text):
     with pytest.raises(attnlab.LabError):
         by_hand.parse_cell(text)
-    assert "Column 1" in shown(Matrix, "by_hand", k1_10=text)[2].problems[1][0]
+    assert "Column 1" in shown(Grid, "by_hand", k1_10=text)[2].problems[1][0]
 
 
 def test_the_page_keeps_a_bad_cells_text():

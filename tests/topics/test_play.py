@@ -8,18 +8,16 @@ import pytest
 import torch
 
 import attnlab
-from addresses import shown
+from addresses import played
 from attnlab import Site, i18n
 from attnlab.config import ModelConfig
-from attnlab.course.addresses import current_address
 from attnlab.course.lessons import parse_lesson
 from attnlab.subjects.translator import Translator
-from attnlab.topics import build
+from attnlab.topics import Topic, build
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.tour import tour_html, tour_of
 from attnlab.topics.play.training_step import TrainingStep
-from attnlab.topics.play.view import Player
-from attnlab.views.blocks import Notice
+from attnlab.views.blocks import Notice, Player
 from support import VARIANTS, cli, named, random_model
 
 TEXT = "The girl has read the red book."
@@ -28,7 +26,7 @@ SITES = ("embedding", "positions", "q", "k", "v", "logits")
 
 @pytest.fixture(scope="module")
 def tour():
-    return shown(Player, "play", text=TEXT)[0].tour
+    return played(text=TEXT)
 
 
 def lanes(tour, scene, shot=-1):
@@ -138,7 +136,8 @@ def test_the_encore_raises_a_bar_that_was_too_low(tour):
 
 def test_every_link_opens_what_it_names(tour):
     for pointer in {str(scene.deeper): scene.deeper for scene in tour.scenes.values()}.values():
-        assert build(pointer.page, {"text": TEXT, **pointer.settings})
+        sentence = {"text": TEXT} if "text" in Topic(pointer.page).controls() else {}
+        assert build(pointer.page, sentence | pointer.settings)
 
 
 @pytest.mark.parametrize("variant", [each for each in VARIANTS if ModelConfig(**each).is_transformer], ids=named)
@@ -153,7 +152,7 @@ def test_any_transformer_that_a_user_can_train_has_a_tour(variant, finished_run)
     ("model", "text"), [("en-zh", "I like tea."), ("shakespeare", "To be"), ("en-de", "a"), ("en-de", "猫?")]
 )
 def test_other_models_and_odd_texts(model, text):
-    assert_drawable(found := shown(Player, "play", model=model, text=text)[0].tour)
+    assert_drawable(found := played(model=model, text=text))
     assert ("cross" in found.scenes) == (len(found.figure) == 2) == (model != "shakespeare")
 
 
@@ -188,13 +187,7 @@ def test_the_saved_file_is_small_and_a_text_stays_text(tmp_path, en_de, monkeypa
     assert all(re.search("[\u4e00-\u9fff]", each.caption) for each in tour_of(en_de, "A dog.").scenes.values())
 
 
-def test_the_bare_address_is_play_and_older_ones_still_open_figure_1():
-    assert [current_address("", each)[0] for each in ({}, {"text": "a"}, {"block": "a"}, {"layer": "1"})] == [
-        "play",
-        "play",
-        "figure_1",
-        "figure_1",
-    ]
+def test_in_a_lesson_the_bare_address_is_play_only_with_a_scene():
     for address, page in {
         "/": "figure_1",
         "/?text=a": "figure_1",

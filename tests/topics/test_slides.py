@@ -11,7 +11,6 @@ import attnlab
 from addresses import findings, shown
 from attnlab.analysis.sequential import longest_chain
 from attnlab.config import ModelConfig
-from attnlab.course.addresses import current_address
 from attnlab.experiments.cost_record import CostRecord
 from attnlab.topics.descendants.pronouns import Pronouns
 from attnlab.topics.words.senses import SENTENCES, Senses
@@ -35,23 +34,6 @@ def test_a_presentation_walks_the_slides_and_a_lessons_step_opens_the_whole():
     assert opened("scaling", lesson="scaling", beat=0, present="true").session_state["slide"] == "all"
     panels = [len(shown(Chart, "scaling", slide=each)[0].figure["layout"]["annotations"]) for each in walked[:2]]
     assert panels == [2, 2]
-
-
-@pytest.mark.parametrize(
-    ("page", "settings", "key", "value"),
-    [
-        ("words", {"stage": "context", "sense": "light"}, "slide", "all"),
-        ("descendants", {"rank_by": "change", "figure": "1"}, "slide", "all"),
-        ("cost", {"cost": "table1", "longest": "4096"}, "timed", "here"),
-    ],
-)
-def test_an_older_address_opens_the_view_that_reads_its_keys(page, settings, key, value):
-    assert current_address(page, settings) == (page, settings | {key: value})
-
-
-def test_a_tab_without_slides_gains_no_key_that_a_lesson_would_report():
-    settings = {"habit": "induction", "figure": "1"}
-    assert current_address("descendants", settings) == ("descendants", settings)
 
 
 def test_one_dimension_adds_up_on_screen_and_the_file_holds_every_number(en_de):

@@ -3,12 +3,11 @@
 import pytest
 
 import attnlab
-from addresses import WITH_A_MODEL, WITHOUT, findings, shown, tab_of
+from addresses import WITH_A_MODEL, WITHOUT, findings, shown, tab_of, visited
 from attnlab.course import lessons
 from attnlab.figures.architecture import BLOCKS
 from attnlab.topics import build
-from attnlab.topics.matters.ranking import Measuring
-from attnlab.views.blocks import Chart, Document, Finding, Html, Notice
+from attnlab.views.blocks import Chart, Document, Finding, Html, Notice, Player
 from attnlab.views.models import Declined
 from support import SMALL_RUN, cli, sets
 
@@ -16,7 +15,7 @@ from support import SMALL_RUN, cli, sets
 @pytest.mark.parametrize(("page", "query"), WITH_A_MODEL + WITHOUT)
 def test_a_view_has_a_finding_and_something_to_look_at(page, query):
     kinds = set(map(type, build(page, query)))
-    assert Document in kinds or (Finding in kinds and kinds & {Chart, Html})
+    assert kinds & {Document, Player} or (Finding in kinds and kinds & {Chart, Html})
 
 
 @pytest.mark.slow
@@ -31,7 +30,7 @@ def test_the_smallest_model_and_the_shortest_text_work_in_every_view(tmp_path):
     cli("train", *SMALL_RUN, *parts, "--out", tmp_path / "run")
     for page, query in WITH_A_MODEL:
         try:
-            assert build(page, {"model": tmp_path / "run", "text": "?", "target": "<", **query})
+            assert visited(page, model=tmp_path / "run", text="?", target="<", **query)
         except attnlab.LabError as error:
             assert "no later word" in str(error)
 
@@ -41,10 +40,10 @@ def declined_views(model, **more):
     declined = set()
     for page, query in WITH_A_MODEL[len(BLOCKS) - 1 :]:
         try:
-            kinds = set(map(type, build(page, {"model": model, **query, **more})))
+            kinds = set(map(type, visited(page, model=model, **query, **more)))
         except Declined:
             kinds = {Notice}
-        if not kinds & {Finding, Document, Measuring}:
+        if not kinds & {Finding, Document, Player} and query.get("test") != "importance":
             assert Notice in kinds, (page, query)
             declined.add(tab_of(page, query))
     return declined

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from addresses import shown
-from attnlab.topics.play.view import Player
 from attnlab.ui.shell.first_picture import TOUR
+from attnlab.views.blocks import Player
 from support import environment
 
 
@@ -17,7 +17,7 @@ def test_the_recorded_tour_is_todays():
         scenes = [scene for _name, own in json.loads(text)["chapters"] for scene in own]
         return json.loads(text)["rows"], [(each["id"], len(each["shots"]), each["caption"][:15]) for each in scenes]
 
-    assert outline(TOUR.read_text(encoding="utf-8")) == outline(shown(Player, "play")[0].tour.as_json())
+    assert outline(TOUR.read_text(encoding="utf-8")) == outline(shown(Player, "play")[0].tour)
 
 
 @pytest.mark.parametrize(

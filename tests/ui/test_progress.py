@@ -6,10 +6,10 @@ from streamlit.testing.v1 import AppTest
 def many_bars():
     import streamlit as st
 
-    from attnlab.ui.state.models import progress_bar
+    from attnlab.ui.state.work import AppWork
 
     for _bar in range(200):
-        with progress_bar("Working…") as progress:
+        with AppWork().progress("Working…") as progress:
             progress(0.5)
     st.text("done")
 

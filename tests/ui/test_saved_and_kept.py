@@ -86,10 +86,10 @@ def test_a_run_that_another_tab_deleted_is_gone(tmp_path, label):
 
 def test_the_open_head_is_the_one_on_screen(monkeypatch):
     views = []
-    monkeypatch.setattr("attnlab.ui.widgets.downloads.download_menu", lambda _trace, view: views.append(view))
+    monkeypatch.setattr("attnlab.topics.heads.view.downloads", lambda *given: views.append(given[3]))
     opened("heads", view="search", layer=0, head=0, ranked="2-3")
     opened("heads", view="inside", layer=1, head="mean")
-    assert [each.head for each in views] == [(2, 3), (1, 0)]
+    assert views == [(2, 3), (1, 0)]
 
 
 def test_a_new_sentence_clears_the_target_on_any_page():
