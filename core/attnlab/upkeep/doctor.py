@@ -92,7 +92,7 @@ def _downloads(report: Report) -> None:
 
 
 def _font(report: Report) -> None:
-    from attnlab.figures.pictures import fonts_for
+    from attnlab.exports.pictures import fonts_for
 
     families, notes = fonts_for("注意力")
     report.facts["chinese_font"] = font = None if notes else families[-1]
