@@ -23,7 +23,7 @@ def test_each_change_has_a_picture_and_a_measured_verdict_and_its_button_opens_i
 
 
 def test_a_change_that_is_still_to_come_gives_way_to_the_years_own():
-    assert visited("since_2017", year=2021, change="mamba")[0] == visited("since_2017", year=2021)[0]
+    assert visited("since_2017", year=2022, change="mamba")[0] == visited("since_2017", change="flash")[0]
 
 
 def test_the_direct_path_is_clear_only_with_pre_norm():

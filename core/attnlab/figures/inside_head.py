@@ -82,9 +82,9 @@ def _projections(inside: InsideHead, maps: AttentionMaps, marked: int) -> str:
         _vector(f"<b>q</b> = x W<sub>Q</sub> <small>({d_model} × {len(inside.q)})</small>", inside.q, marked),
     ]
     if maps.shifted:
-        parts.insert(1, "<small>" + _("A position is named “reads → predicts”.") + "</small>")
+        parts.insert(1, "<small>" + _("A position is labelled “token it reads → token it predicts”.") + "</small>")
     if cross:
-        caption = _("Each source token gives k and v from z, its encoder output. For <b>{token}</b>:")
+        caption = _("Each source token's k and v are computed from z, its encoder output. For <b>{token}</b>:")
         parts.append(f"<p>{caption.format(token=escape(maps.keys[key]))}</p>")
     for name, vector in (("k", inside.k[key]), ("v", inside.v[key])):
         shape = f"<small>({d_model} × {len(vector)})</small>"
@@ -130,7 +130,12 @@ def _comparison(inside: InsideHead, maps: AttentionMaps, marked: int) -> str:
         notes.append(_("This model does not score by q·k, which is here for comparison."))
     if inside.biased:
         notes.append(_("The bias depends on how far apart the two tokens stand."))
-    notes.append(_("In a strip, blue is above zero and orange below. A projection may also add a bias."))
+    notes.append(
+        _(
+            "A strip shows a vector: blue entries are positive and orange ones negative. A projection may also add a "
+            "bias."
+        )
+    )
     heading = _heading(_("2. Compare q with every key"))
     return f"{heading}<table>{''.join(rows)}</table><small>{' '.join(notes)}</small>"
 

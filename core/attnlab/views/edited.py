@@ -32,8 +32,8 @@ def edited_controls() -> Controls:
 def not_the_same_as_training() -> Caption:
     return Caption(
         _(
-            "This model was trained with that part in place. Changing it now is not the same as training without it: "
-            "the race does that."
+            "This model was trained with the part that is changed here. Changing it afterwards is not the same as "
+            "training without it, which “The race” tests."
         )
     )
 

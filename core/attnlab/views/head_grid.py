@@ -74,7 +74,10 @@ def grid(maps: AttentionMaps, layer: int, head: Head, trait: str | None) -> View
     query, key = strongest_link(maps, weights)
     finding = _("{head}: “{query}” puts {weight:.0%} of its attention on “{key}”.")
     if head == "max":
-        finding = _("{head}: some head gives “{key}” {weight:.0%} from “{query}”. Maxima do not sum to 1.")
+        finding = _(
+            "{head}: in one head, “{query}” puts {weight:.0%} of its attention on “{key}”. A row of maxima need not "
+            "sum to 1."
+        )
     title = style.head_title(layer, head)
     yield Finding(finding.format(head=title, query=maps.queries[query], key=maps.keys[key], weight=weights[query, key]))
 

@@ -23,15 +23,24 @@ def _findings(found: InsideHead, maps: AttentionMaps, title: str, dimension: int
     key = int(found.weights.argmax())
     texts = {
         "project": _(
-            "{head}: three tables of learned numbers turn each token's vector into a query, a key and a value."
+            "{head}: three learned weight matrices project each token's vector to a query, a key and a value."
         ),
-        "compare": _("The query of “{query}” meets every key, and “{key}” matches best: its weight is {weight:.0%}."),
+        "compare": _(
+            "The query of “{query}” is compared with every key. “{key}” matches best, and gets a weight of "
+            "{weight:.0%}."
+        ),
         "mix": _(
-            "The head's result is the values, each times its weight, added up. {weight:.0%} of it is from “{key}”."
+            "The head's output is a weighted sum of the values. The value of “{key}” has the largest weight, "
+            "{weight:.0%}."
         ),
-        "join": _("The {heads} heads' results are laid side by side, and one more table mixes them."),
-        "dimension": _("Number {place} of the mix is {total:.3f}, and “{key}” brings {part:.3f} of that."),
-        WHOLE: _("{head}: this token's query best matches “{key}”, so that value makes up {weight:.0%} of the mix."),
+        "join": _("The outputs of the {heads} heads are concatenated, and multiplied by one more weight matrix, W_O."),
+        "dimension": _(
+            "Dimension {place} of the head's output is {total:.3f}, and “{key}” contributes {part:.3f} of it."
+        ),
+        WHOLE: _(
+            "{head}: this token's query best matches “{key}”, whose value gets a weight of {weight:.0%} in the head's "
+            "output."
+        ),
     }
     said = {"head": title, "query": maps.queries[found.query], "key": maps.keys[key], "weight": found.weights[key]}
     said |= {"heads": len(found.heads), "place": dimension, "total": found.heads[found.head, dimension]}
@@ -56,7 +65,10 @@ def inside(link: Link, trace: Trace, kind: str, layer: int, head: Head) -> Gener
     if slide != "dimension":
         yield Html(inside_html(found, maps, dimension, list(findings).index(slide) + 1))
     if slide in ("dimension", WHOLE):
-        about = _("**Follow one dimension.** It is one term of each q·k, and each key adds its share to it in the mix.")
+        about = _(
+            "**Follow one dimension.** It gives one term of each dot product q·k. In the output, it is the sum of "
+            "weight × v over all keys."
+        )
         saved = partial(export.vectors_csv, trace, kind, layer, head)
         yield Row(
             [Widget("dimension"), Text(about), File(_("q, k and v as CSV"), f"qkv-{kind}-{layer}-{head}.csv", saved)]

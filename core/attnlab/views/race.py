@@ -116,8 +116,9 @@ def _live(link: Link, experiment: Experiment, runs: Mapping[str, Run], arms: Map
 def _command(experiment: Experiment, config: RunConfig) -> View:
     yield Caption(
         _(
-            "Label smoothing keeps the loss above 0.6 even when every output is right. The rate falls linearly to "
-            "zero, since Equation 3 leaves so short a run noisy. This command repeats the race:"
+            "Label smoothing keeps the loss above 0.6 even when every output is right. The learning rate falls "
+            "linearly to zero, since Equation 3's schedule gives noisy results in so short a run. This command repeats "
+            "the race:"
         )
     )
     words = ["attnlab", "experiment", experiment.name, "--seed", str(config.train.seed)]

@@ -27,9 +27,20 @@ def _symmetry(link: Link, worked: Worked) -> Notice | None:
     guess = _guess(link, _("Which is now symmetric, whatever X is?"), {"scores": _("Scores"), "weights": _("Weights")})
     so = guess in compute.symmetric(worked)
     if guess == "scores":
-        return verdict(so, _("Right: q(A) · k(B) = q(B) · k(A). Two matrices let A seek B while B ignores A."))
-    lucky = _("They are here, but only because the rows have equal sums. Change X.")
-    return verdict(False, lucky if so else _("No: each row is divided by its own sum.")) if guess == "weights" else None
+        return verdict(
+            so, _("Right: q(A) · k(B) = q(B) · k(A). With different W_Q and W_K, A can attend to B while B ignores A.")
+        )
+    lucky = _(
+        "The weights are symmetric here, but only because the softmax divides these rows by equal sums. Change X."
+    )
+    return (
+        verdict(
+            False,
+            lucky if so else _("No: the softmax divides each row by its own sum, so the weights are not symmetric."),
+        )
+        if guess == "weights"
+        else None
+    )
 
 
 def _reorder(link: Link, worked: Worked, in_order: Worked, order: list[int]) -> Notice | None:
@@ -42,9 +53,9 @@ def _reorder(link: Link, worked: Worked, in_order: Worked, order: list[int]) -> 
     )
     effect = compute.effect_of_order(in_order, worked, order)
     why = (
-        _("Right: attention is blind to order. Now try it with the mask on.")
+        _("Right: attention alone does not depend on the order of the tokens. Now try it with the mask on.")
         if effect == "moved"
-        else _("Right: the mask gives the order away.")
+        else _("Right: with the mask on, a token's position decides which tokens it can see.")
     )
     wrong = _("No. Follow one token's row, in both orders.")
     return None if guess == "none" else verdict(guess == effect, why if guess == effect else wrong)
@@ -53,10 +64,13 @@ def _reorder(link: Link, worked: Worked, in_order: Worked, order: list[int]) -> 
 def judged(link: Link, challenge: str, worked: Worked, in_order: Worked, order: list[int]) -> Notice | None:
     weights = in_order.steps["weights"]
     if challenge == "copy":
-        text = _("Make C copy A: give it 95% of its weight. It has {weight:.0%}.")
+        text = _("Make C copy A: C must put 95% of its attention weight on A. It now puts {weight:.0%}.")
         return verdict(compute.copies(in_order, 2, 0), text.format(weight=weights[2, 0]))
     if challenge == "average":
-        text = _("Make C average A and B: half its weight on each. They have {first:.0%} and {second:.0%}.")
+        text = _(
+            "Make C average A and B: C must put half its attention weight on each. They now get {first:.0%} and "
+            "{second:.0%}."
+        )
         return verdict(compute.averages(in_order, 2, [0, 1]), text.format(first=weights[2, 0], second=weights[2, 1]))
     if challenge == "symmetry":
         return _symmetry(link, worked)

@@ -93,7 +93,12 @@ def worked_example(link: Link, width: int, scaled: bool, causal: bool) -> View:
     yield Chart(arrows_figure(worked, names, plane), "arrows")
     if len(heads) > 1:
         yield joined_heads({head: work(head, order).steps["output"] for head in heads}, names)
-    yield Caption(_("Click any result to see the sum behind it. A model would go on to multiply the output by W_O."))
+    yield Caption(
+        _(
+            "Click any result to see how it is calculated. A full model would then multiply the output by the matrix "
+            "W_O."
+        )
+    )
     if verdict := judged(link, challenge, worked, work(shown, sorted(order)), order):
         yield Sidebar([verdict])
 

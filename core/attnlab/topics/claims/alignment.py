@@ -18,7 +18,10 @@ def statement() -> str:
 def alignment_row() -> PlainRow:
     best = AlignmentRecord.shipped().held_out["best"]
     figures = _("{first} and {second}").format(first=f"<b>{best.error:.0%}</b>", second=f"<b>{best.diagonal:.0%}</b>")
-    compared = _("error rate of the best head, and of the diagonal; it leads by {low:.0f} to {high:.0f} points")
+    compared = _(
+        "error rates of the best head and of the diagonal baseline; the head is better by {low:.0f} to {high:.0f} "
+        "points (95% interval)"
+    )
     compared = compared.format(low=100 * best.lead[0], high=100 * best.lead[1])
     published = f"{escape(_('Earlier work'))}<br><small>Bahdanau et al. 2014; Chen et al. 2020</small>"
     return PlainRow(
@@ -33,8 +36,8 @@ def alignment_view() -> View:
         {"predicted": _("Best head, for the word predicted"), "read": _("Best head, for the word read")},
     )
     finding = _(
-        "The best head errs on {read:.0%} for the word read, and {predicted:.0%} for the word predicted. The diagonal "
-        "errs on {diagonal:.0%}."
+        "The best head's error rate is {read:.0%} for the word read and {predicted:.0%} for the word predicted. The "
+        "diagonal baseline's is {diagonal:.0%}."
     )
     rates = {way: each.error for way, each in record.held_out.items()}
     yield Finding(f"{verdict_sentence(statement(), best.verdict)} {finding.format(diagonal=best.diagonal, **rates)}")
@@ -47,9 +50,10 @@ def alignment_view() -> View:
         "claims_alignment",
     )
     method = _(
-        "The cross heads of en-de, on 100 Europarl pairs that Ergun Biçici aligned (2011). Half choose the head, and "
-        "half score it. The claim holds if the 95% bootstrap interval of its lead over the diagonal is above zero. The "
-        "text is lower-cased, which this model is not used to, and a head links every target word to just one."
+        "The cross attention heads of en-de, on 100 Europarl pairs that Ergun Biçici aligned (2011). Half of the pairs "
+        "choose the head, and half score it. The diagonal baseline links the words in order. The claim holds if the "
+        "95% bootstrap interval of the head's lead is above zero. The text is lower-cased, which this model is not "
+        "used to, and a head links each target word to only one source word."
     )
     yield Caption(method)
     yield Caption(f"{state_badge('recorded')} `{record.command}` · " + _("bootstrap seed 0"))

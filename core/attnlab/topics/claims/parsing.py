@@ -66,10 +66,13 @@ def a_tree(link: Link) -> View:
         )
         yield Finding(finding.format(count=len(tree.phrases)))
     else:
-        yield Finding(_("Here it fails: what it wrote is no tree over these words. Try a shorter sentence."))
+        yield Finding(
+            _("Here the model fails: its output is not a valid parse tree of these words. Try a shorter sentence.")
+        )
     yield Chart(tree_figure(tree, trace), "tree")
     run = recorded_run("parse")
     key = _(
-        "S is a sentence. NP, VP and PP are phrases around a noun, a verb and a preposition. It knows business news."
+        "S is a sentence. NP, VP and PP are noun, verb and prepositional phrases. The model was trained on business "
+        "news."
     )
     yield Caption(f"{plain(trace.target)}  \n{key} {state_badge('recorded')} `{train_command(run.recipe, run.config)}`")

@@ -29,14 +29,17 @@ def headline(claims: Sequence[Claim]) -> str:
 def recall_seed_by_seed() -> str:
     """A mean would hide that attention either finds the trick or does not."""
     scores = {arm: over_seeds(records("recall"), arm, "recalled@24") for arm in ("attention", "mamba", "lstm")}
-    finding = _("Of 24 pairs, seed by seed, attention recalls {attention}. Mamba recalls {mamba}, and an LSTM {lstm}.")
+    finding = _(
+        "On lists of 24 pairs, each seed's accuracy is {attention} for attention, {mamba} for Mamba, and {lstm} for an "
+        "LSTM."
+    )
     return finding.format(**{arm: ", ".join(f"{each:.0%}" for each in seeds) for arm, seeds in scores.items()})
 
 
 def _conditions(claim: Claim) -> str:
     name = claim.test.experiment
     config = next(iter((EXPERIMENTS.get(name) or STUDIES[name]).configs(1).values()))
-    text = _("Tested small: the task “{task}”, {layers} layers of width {width}, {steps:,} steps")
+    text = _("Small-scale test: the task “{task}”, {layers} layers of width {width}, {steps:,} steps")
     return text.format(
         task=config.data.name, layers=config.model.layers, width=config.model.d_model, steps=config.train.steps
     )
@@ -66,8 +69,9 @@ def _steps() -> View:
     yield Chart(figures.chains_figure(CHAIN_LENGTHS, chains), "contest_steps")
     yield Caption(
         _(
-            "Counted now, in one training pass of the contest's own models: the longest chain in which each product "
-            "waits for the last. All else can run side by side, on a GPU. One core gains nothing from that."
+            "The chart counts the longest chain of matrix products in which each needs the previous result, in one "
+            "training pass of the models compared here. On a GPU, all other products can run in parallel. A single CPU "
+            "core gains nothing from this."
         )
     )
 
@@ -75,8 +79,8 @@ def _steps() -> View:
 def _long_inputs() -> View:
     scores = {arm: fmean(over_seeds(records("length"), arm, "exact_match@32")) for arm in STUDIES["length"].arms}
     finding = _(
-        "Of 32 digits, the Transformer copies {first:.0%} whole, and recurrence alone {alone:.0%}. With attention, "
-        "recurrence gets {helped:.0%}."
+        "The Transformer copies {first:.0%} of 32-digit inputs exactly, and recurrence alone (a GRU) {alone:.0%}. A "
+        "GRU with attention copies {helped:.0%}."
     )
     yield Finding(finding.format(first=scores["transformer"], alone=scores["gru"], helped=scores["gru-attention"]))
     yield Chart(figures.length_figure(records), "contest_long")
@@ -98,7 +102,10 @@ def _captions(modern: bool) -> View:
     yield Chart(figures.scores_figure(scores, _("BLEU on Multi30k's test set: higher is better")), "contest_captions")
     if modern:
         yield Caption(
-            _("Today's parts are pre-norm, RMSNorm, RoPE, SwiGLU and grouped queries. The rivals got no such update.")
+            _(
+                "Today's parts are pre-norm, RMSNorm, RoPE, SwiGLU and grouped queries. The rival models were not "
+                "modernised."
+            )
         )
 
 

@@ -27,49 +27,53 @@ def method(group: str) -> str:
             "own test cannot show."
         ),
         "table3": _(
-            "2 + 2 layers of width 96 see Multi30k's 29,000 captions ten times. The paper's gaps are mostly under 1 "
-            "BLEU, which 1,000 test sentences cannot resolve. All rows use the base's learning rate. Rows B, C and D "
-            "record only the smaller change of each setting. Dropout guards against overfitting, which so short a "
-            "training may not reach."
+            "Models with 2 + 2 layers of width 96 train for ten epochs on Multi30k's 29,000 captions. The paper's "
+            "differences are mostly under 1 BLEU, too small to detect with 1,000 test sentences. All rows use the "
+            "baseline's learning rate. Rows B, C and D record only the smaller change of each setting. Dropout guards "
+            "against overfitting, which may not occur in so short a run."
         ),
         "table4": _(
-            "The paper trained on 40,000 trees. This sample has 3,501 for training, under a tenth of that, and 245 "
-            "from other articles for the test. An output that is no tree over the sentence's words counts as wholly "
-            "wrong. Both models have the same parameters to within 3%, and the same rate and steps."
+            "The paper trained on 40,000 parse trees. This sample has 3,501 for training, under a tenth as many, and "
+            "245 from other articles for the test. An output that is not a valid tree of the sentence's words counts "
+            "as wholly wrong. The two models have the same parameter count to within 3%, and the same learning rate "
+            "and number of steps."
         ),
         "parts": _(
-            "Two-layer character models of width 32 on Shakespeare, all at one rate. Each changes one part of the "
-            "base, at about the same arithmetic. Most of these parts were made to save time or memory in large models, "
-            "which so small a test cannot show."
+            "Two-layer character-level models of width 32, trained on Shakespeare at the same learning rate. Each "
+            "changes one part of the baseline, at about the same FLOPs. Most of these parts were made to save time or "
+            "memory in large models, which so small a test cannot show."
         ),
         "recall": _(
-            "A model reads letters with a digit each, and is then asked for one letter's digit. Guessing gets 10%, and "
-            "naming any digit of a short list gets more. All have about the same parameters, and the same data and "
-            "steps. The window is 16 tokens, or 8 pairs. A larger state, or longer training, would hold more. "
-            "Attention learns this task in one jump, which a seed may not reach in so few steps."
+            "A model reads a list of letter–digit pairs, and is then asked for one letter's digit. Guessing scores "
+            "10%, and picking any digit from a short list scores more. All models have about the same parameter count, "
+            "and the same data and steps. The sliding window covers 16 tokens, or 8 pairs. With a larger state or "
+            "longer training, a model would recall more. Attention learns this task in one sudden jump, which some "
+            "seeds may not reach in so few steps."
         ),
         "contest": _(
-            "All have the same parameters to within 2%, the same data and steps, and the best of the same three rates "
-            "in a shorter run. Captions are short, so long paths hardly arise. And one core cannot show the "
-            "Transformer's chief advantage, which is that it runs in parallel."
+            "All models have the same parameter count to within 2%, and the same data and steps. Each uses the best of "
+            "the same three learning rates, chosen in a shorter run. Captions are short, so long-range dependencies "
+            "are rare. And one CPU core cannot show the Transformer's chief advantage, which is that it runs in "
+            "parallel."
         ),
         "length": _(
-            "The task is to copy 4 to 32 digits. All have the same parameters to within 3%, and the best of the same "
-            "three rates. Copying needs only memory, which makes one fixed vector look worse than it does in "
-            "translation."
+            "The task is to copy 4 to 32 digits. All models have the same parameter count to within 3%, and the best "
+            "of the same three learning rates. Without attention, the whole input must fit in one fixed-size vector, "
+            "which hurts more in copying than in translation."
         ),
         "scoring": _(
-            "Reversing digits at d_model 128, with 16, 4 or 1 heads, all at one rate. The runs are short, so they show "
-            "who starts well. Bilinear scoring has no scale, like the plain dot product."
+            "The models reverse digits at d_model 128, with 16, 4 or 1 heads and the same learning rate. The runs are "
+            "short, so they show only early learning. Bilinear scoring, like the plain dot product, does not divide by "
+            "√d_k."
         ),
         "extrapolation": _(
-            "Two-layer character models train on 64 characters of Shakespeare, and then read 512. Here the last few "
-            "characters say most about the next, so a model does well just by ignoring the far ones."
+            "Two-layer character-level models train on 64-character passages of Shakespeare, and are tested on 512. "
+            "The next character depends mostly on the last few, so a model can do well just by ignoring distant ones."
         ),
         "size": _(
-            "Two-layer character models on Shakespeare, all with the same data and steps. Four sizes over less than "
-            "two "
-            "decades make a weak test of a law, and its exponent depends on the data and the tokens."
+            "Two-layer character-level models on Shakespeare, all with the same data and steps. Four sizes that span "
+            "less than a factor of 100 are a weak test of a power law, and its exponent depends on the data and the "
+            "tokenizer."
         ),
     }[group]
 
@@ -124,9 +128,11 @@ def formula() -> Formula:
         r"|\bar a - \bar b| \ge \text{margin} \quad\text{and}\quad "
         r"\big(\min a > \max b \ \text{ or } \ \max a < \min b\big)",
         _(
-            "A gap counts if it reaches a margin and the seeds do not overlap. The margins are 1 BLEU, 10 points of "
-            "exact match, 0.1 of loss, 5 points of weight and a tenth of the cost. Two arms do alike if every seed's "
-            "gap is within the margin. A comparison is undertrained if neither arm learned the task."
+            "A difference between two configurations counts if its mean reaches a margin and their ranges over the "
+            "seeds do not overlap. The margins are 1 BLEU, 10 percentage points of exact match, 0.1 of loss, 5 "
+            "percentage points of attention weight, and 10% of the time or FLOPs. Two configurations count as equal if "
+            "the difference is within the margin for every seed. The verdict is “undertrained” if neither learned the "
+            "task."
         ),
         ["experiments.verdicts:Finding.of"],
     )

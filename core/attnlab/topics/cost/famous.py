@@ -47,8 +47,8 @@ def famous_models() -> dict[str, Famous]:
             _one_stack(30_522, 12, 768, 12, max_positions=512, connection="post-norm"),
             _("110 million"),
             _(
-                "Its own parts are two segment vectors, a norm and a pooler. It has no causal mask, so it keeps no "
-                "cache."
+                "BERT's own parts are two segment embeddings, a LayerNorm and a pooling layer. It has no causal mask, "
+                "so it keeps no key–value cache."
             ),
             _of_bert,
         ),
@@ -62,13 +62,13 @@ def famous_models() -> dict[str, Famous]:
             "GPT-3",
             _one_stack(50_257, 96, 12_288, 96, max_positions=2048),
             _("175 billion"),
-            _("Every other layer of it is sparse, which saves some of these FLOPs."),
+            _("Every second layer of GPT-3 uses sparse attention, which saves some of these FLOPs."),
         ),
         "llama-3-8b": Famous(
             "Llama 3 8B",
             _one_stack(128_256, 32, 4096, 32, **llama),
             _("8.03 billion"),
-            _("Its own parts are a second matrix for the output, less the biases that it does without."),
+            _("Llama's own parts are a separate output matrix, minus the biases that it does not have."),
             _of_llama,
         ),
     }

@@ -61,15 +61,17 @@ def path_lengths(link: Link) -> View:
     with link.work.computing():
         gradients = {kind: paths.gradient_by_distance(kind, len(words)) for kind in paths.KINDS}
     finding = _(
-        "From “{first}” to “{second}” takes {steps} recurrent steps, {layers} convolutions, or one hop of attention."
+        "Information from “{first}” reaches “{second}” in {steps} recurrent steps, {layers} convolutional layers, or "
+        "one attention layer."
     )
     layers = paths.path_length("convolutional", end - start)
     yield Finding(finding.format(first=words[start], second=words[end], steps=end - start, layers=layers))
     yield Chart(paths_figure(words, start, end, gradients), "paths")
     note = _(
-        "The gradient that gets back is {recurrent:.1e} through an LSTM, {convolutional:.1e} through convolutions of "
-        "width 3, and {attention:.1e} through attention. The layers are untrained (seed {seed}); an LSTM can learn to "
-        "keep more. Table 1's shorter path for convolutions needs dilation."
+        "The gradient norm that reaches the earlier token is {recurrent:.1e} through an LSTM, {convolutional:.1e} "
+        "through convolutions of width 3, and {attention:.1e} through attention. The layers are untrained (seed "
+        "{seed}); an LSTM can learn to keep more. Table 1's shorter path for convolutions assumes dilated ones, which "
+        "skip tokens."
     )
     yield Caption(note.format(seed=paths.SEED, **{kind: each[end - start - 1] for kind, each in gradients.items()}))
 
@@ -90,7 +92,7 @@ def table_1(link: Link) -> View:
         yield from growth_view(record.growths)
         yield Caption(f"{state_badge('recorded')} `{record.command}` · {plain(record.hardware)}")
         return
-    yield Caption(_("Other programs that are running will bend these slopes."))
+    yield Caption(_("Other programs that are running will distort these timings."))
     device = link.get("cost_device", {name: name for name in available_devices()}, pick_device().type)
     unlimited = not link.visitor or link.visitor.unlimited
     longest = link.get("longest") if unlimited else QUICK
@@ -104,8 +106,8 @@ def table_1(link: Link) -> View:
 def growth_view(growths: Mapping[str, Growth]) -> View:
     explicit, fused, recurrent = (growths[kind] for kind in ("explicit", "fused", "recurrent"))
     finding = _(
-        "Attention's time grows as n^{attention:.1f} and recurrence's as n^{recurrence:.1f}. Fusing takes its "
-        "memory from n^{explicit:.1f} to n^{fused:.1f}."
+        "For n tokens, attention's time grows as n^{attention:.1f} and recurrence's as n^{recurrence:.1f}. Attention's "
+        "memory grows as n^{explicit:.1f}, or n^{fused:.1f} with a fused kernel."
     )
     slopes = {
         "attention": fused.slope(fused.seconds),
@@ -132,9 +134,9 @@ def growth_view(growths: Mapping[str, Growth]) -> View:
                 )
             yield Caption(note.format(layer=layer_names()[kind], length=length, amount=amount))
     note = _(
-        "One forward pass on one sequence, with d = {width} and r = {window}; on a CPU, one core. Slopes fit the three "
-        "longest inputs. Memory counts tensors, not a kernel's scratch space. Linformer keeps {mixtures} mixtures of "
-        "keys. Mamba's scan is a Python loop here, where its makers have a GPU kernel."
+        "One forward pass on one sequence, with width d = {width} and window r = {window}; on a CPU, one core. Slopes "
+        "are fitted to the three longest inputs. Memory counts tensors, not a kernel's scratch space. Linformer "
+        "projects the keys down to {mixtures}. Mamba's scan is a Python loop here, while its authors use a GPU kernel."
     )
     yield Caption(
         note.format(width=layer_costs.WIDTH, window=2 * layer_costs.WINDOW - 1, mixtures=layer_costs.MIXTURES)
@@ -190,11 +192,14 @@ def calculator(link: Link) -> View:
         ]
         yield Html(table_html("", ["", _("By arithmetic"), _("From the real network, by PyTorch")], rows))
     else:
-        yield Caption(_("This one is too large to build here as a check."))
+        yield Caption(
+            _("This model is too large to build here, so the figures are not checked against a real network.")
+        )
     yield Caption(
         _(
-            "FLOPs count matrix products, masked scores too, and not Mamba's scan. A training step takes about three "
-            "times as many. The cache is for one hypothesis, in float32. In a rival, d_ff is the width of its layers."
+            "FLOPs count matrix products, including masked scores, but not Mamba's scan. A training step takes about "
+            "three times as many. The cache is for one output sequence, in float32. In a model that is not a "
+            "Transformer, d_ff sets the layer width."
         )
     )
 
@@ -211,8 +216,8 @@ def formula() -> Formula:
     return Formula(
         r"\text{attention: } O(n^2 d) \qquad \text{recurrence: } O(n d^2) \qquad \text{convolution: } O(k n d^2)",
         _(
-            "Attention joins any two tokens in one step and needs no order of work. It pays with a score for every "
-            "pair."
+            "Attention connects any two tokens in one step, and computes all positions in parallel. The cost is a "
+            "score for every pair of tokens: n² scores for n tokens."
         ),
         ["topics.cost.paths:gradient_by_distance", "experiments.layer_costs:layer", "analysis.cost:forward_flops"],
     )

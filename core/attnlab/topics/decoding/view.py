@@ -62,7 +62,12 @@ def search(link: Link) -> View:
     yield Chart(figure, "tree_chart", sweep=sweep)
     if rows := finished_rows(tree, sweep.value, model.decode):
         yield Html(table_html("prose", [_("Finished so far"), "ln p", _("Tokens"), _("Score: ln p ÷ penalty")], rows))
-    yield Caption(_("The search goes on while an open hypothesis could still beat the best finished one."))
+    yield Caption(
+        _(
+            "A hypothesis is a candidate output. The search continues while an unfinished one could still beat the "
+            "best finished one."
+        )
+    )
 
 
 def translations(link: Link, opened: OpenModel, text: str, ways: Mapping[str, Sampling]) -> list[tuple[str, str, str]]:
@@ -114,8 +119,9 @@ def sampling(link: Link) -> View:
     yield Html(table_html("roomy", [_("Method"), _("Output"), "ln p" if searched else ""], rows))
     yield Caption(
         _(
-            "Greedy takes the likeliest token, and a beam the likeliest sentence that it finds. Sampling divides the "
-            "scores by the temperature, keeps the top k tokens, and of those the fewest that reach a share of p."
+            "Greedy decoding takes the likeliest token at each step, and beam search the likeliest sentence that it "
+            "finds. Sampling divides the logits by the temperature, keeps the top k tokens, and draws from the fewest "
+            "of those whose probabilities add up to p."
         )
     )
 
@@ -151,15 +157,16 @@ def key_value_cache(link: Link) -> View:
     request = opened.version, trace.source, length
     saving = link.work.cached("saving", request, lambda: CacheSaving.of(opened.own, trace, length), _("Measuring…"))
     finding = _(
-        "For {count} tokens the cache saves {flops:.0%} of the arithmetic and {time:.0%} of the time, for {size:,.0f} "
+        "For {count} tokens the cache saves {flops:.0%} of the FLOPs and {time:.0%} of the time, and takes {size:,.0f} "
         "kB of memory."
     )
     flops, seconds = (1 - each[0].sum() / each[1].sum() for each in (saving.flops, saving.seconds))
     yield Finding(finding.format(count=saving.flops.shape[1], flops=flops, time=seconds, size=saving.bytes_held / 1e3))
     yield Chart(cache_figure(saving), "cache_chart")
     note = _(
-        "Without the cache, each step reads the whole output again. The scores differ by at most {error:.0e}, from "
-        "rounding. A small model saves less time than arithmetic, since each step also has a fixed cost."
+        "Without the cache, each step recomputes the whole output so far. The logits with and without it differ by at "
+        "most {error:.0e}, from rounding. A small model saves a smaller share of time than of FLOPs, since each step "
+        "also has a fixed overhead."
     )
     yield Caption(note.format(error=saving.largest_difference))
 
@@ -175,7 +182,10 @@ def question() -> str:
 def formula() -> Formula:
     return Formula(
         r"\text{score}(y) = \frac{\ln p(y \mid x)}{\big((5 + |y|)/6\big)^\alpha}",
-        _("Each token lowers the log-probability, so without the penalty the search would favour short outputs."),
+        _(
+            "Each extra token lowers the log-probability, so without the length penalty in the denominator, beam "
+            "search would favour short outputs."
+        ),
         [
             "decoding.hypotheses:length_penalty",
             "decoding.plain_beam:plain_beam_search",

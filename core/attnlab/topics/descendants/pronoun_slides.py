@@ -25,22 +25,29 @@ def _pair(found: Pronouns, pair: Sequence[Case], key: str) -> tuple[Chart, dict[
 def works(found: Pronouns) -> View:
     chart, said = _pair(found, found.clearest(), "pronoun_works")
     finding = _(
-        "{head} follows a pronoun: “{pronoun_1}” gives “{noun_1}” {meant_1:.0%}, and “{pronoun_2}” gives “{noun_2}” "
-        "{meant_2:.0%}."
+        "{head} links a pronoun to its noun: “{pronoun_1}” puts {meant_1:.0%} of its attention on “{noun_1}”, and "
+        "“{pronoun_2}” {meant_2:.0%} on “{noun_2}”."
     )
     yield Finding(finding.format(**said))
     yield chart
     note = _(
-        "This head was chosen on {count} sentences, and this is the clearest pair of them. So it proves little yet."
+        "This head was chosen as the best on {count} sentences, and this is their clearest pair. A fair test needs new "
+        "sentences."
     )
     yield Caption(note.format(count=len(found.choosing)))
 
 
 def rate(found: Pronouns) -> View:
-    finding = _("On {count} new sentences, the same head prefers the right noun in {right}. Guessing would get half.")
+    finding = _(
+        "In {right} of {count} new sentences, the same head attends more to the right noun than to the other. Guessing "
+        "would get half."
+    )
     count, right = len(found.held_out), found.right(found.held_out)
     if sum(comb(count, each) for each in range(right, count + 1)) / 2**count > 0.05:  # so many could be luck
-        finding = _("On {count} new sentences, the same head gets {right}, which could be luck. Try BERT in English.")
+        finding = _(
+            "The same head prefers the right noun in {right} of {count} new sentences, which could be chance. Try BERT "
+            "in English."
+        )
     yield Finding(finding.format(count=count, right=right))
     sets = {_("Sentences that chose the head"): found.choosing, _("New sentences"): found.held_out}
     title = _("{head}: the right noun gets more weight than the other").format(head=style.head_title(*found.head))
@@ -48,8 +55,8 @@ def rate(found: Pronouns) -> View:
     yield Chart(rates_figure(counts, title), "pronoun_rate")
     yield Caption(
         _(
-            "The sentences are model-written. In each, number or gender shows which noun is meant. Each comes twice, "
-            "once for either noun, so going by position scores half."
+            "The sentences are model-written. In each, number or gender shows which noun the pronoun means. Each "
+            "appears twice, once for either noun, so a head that uses only position scores 50%."
         )
     )
 
@@ -57,14 +64,14 @@ def rate(found: Pronouns) -> View:
 def exception(found: Pronouns) -> View:
     chart, said = _pair(found, found.by_sense[:2], "pronoun_exception")
     finding = _(
-        "When only meaning tells the nouns apart, it gets {right} of {count}. Here “{noun_1}” gets {meant_1:.0%} where "
-        "it is meant, and {other_2:.0%} where it is not."
+        "When only meaning decides, the head is right in {right} of {count} sentences. Here “{noun_1}” gets a weight "
+        "of {meant_1:.0%} when it is meant, and {other_2:.0%} when it is not."
     )
     yield Finding(finding.format(right=found.right(found.by_sense), count=len(found.by_sense), **said))
     yield chart
     yield Caption(
         _(
-            "This famous pair needs knowledge of the world, and one head's weights need not show it. A decoder such as "
-            "DistilGPT2 cannot even see the deciding word, which comes later."
+            "Resolving this famous pair needs world knowledge, which may not show in one head's attention weights. A "
+            "decoder such as DistilGPT2 cannot even see the deciding word, which comes after the pronoun."
         )
     )

@@ -71,7 +71,10 @@ def your_own(link: Link, reader: str) -> View:
     first, second = maps[0].weights[:, :, query, key], maps[1].weights[:, :, there[0], there[1]]
     scores: Array = first if order == "most" else abs(first - second)
     head, click = choose_ranked_head(link, scores)
-    finding = _("{head}: “{query}” gives “{key}” {first:.0%} in the first sentence, and {second:.0%} in the second.")
+    finding = _(
+        "{head}: “{query}” puts {first:.0%} of its attention on “{key}” in the first sentence, and {second:.0%} in the "
+        "second."
+    )
     tokens = {"query": keys[query], "key": keys[key]}
     yield Finding(finding.format(head=style.head_title(*head), first=first[head], second=second[head], **tokens))
     title = _("“{query}” → “{key}”").format(**{name: style.plotly_text(each) for name, each in tokens.items()})
@@ -81,11 +84,13 @@ def your_own(link: Link, reader: str) -> View:
     yield Columns([[ranked], [rows]], [2, 3])
     note = _("Across all {count} heads, this weight changes by at most {change:.1%}.")
     if reader == "gpt":
-        why = _("DistilGPT2 is causal: a token cannot see a later word, so nothing at that token can depend on it.")
+        why = _(
+            "DistilGPT2 has a causal mask: a token cannot see later words, so they cannot change its attention weights."
+        )
     else:
         why = _(
-            "BERT reads both ways, so a later word can change it. But check the direction: the best of so many heads "
-            "may be luck, and may point the wrong way."
+            "BERT attends both ways, so a later word can change this weight. But check whether it rises or falls: the "
+            "largest change among so many heads may be chance, and may go the wrong way."
         )
     yield Text(f"**{note.format(count=first.size, change=abs(first - second).max())}** {why}")
 
@@ -101,12 +106,15 @@ def induction(link: Link) -> View:
     yield Widget("repeats")
     trace = traced(link, opened, text)[0]
     found = link.work.cached("induction", trace.source, lambda: compute.Induction.of(opened.subject, trace))
-    finding = _("DistilGPT2 gives the next word {first:.0%} the first time round, and {repeated:.0%} in the repeat.")
+    finding = _(
+        "DistilGPT2 gives the correct next token a mean probability of {first:.0%} the first time, and {repeated:.0%} "
+        "when the text repeats."
+    )
     yield Finding(finding.format(first=found.first_time, repeated=found.repeated))
     yield ranked_heads(link, trace, found.scores, _("Weight on what followed last time"))
     test = _(
-        "**With the top {count} heads off, that goes to {top:.0%}.** With {count} others off it is {random:.0%}, as a "
-        "mean of {draws} random draws."
+        "**With the top {count} induction heads off, the probability in the repeat is {top:.0%}.** With {count} random "
+        "other heads off it is {random:.0%} (mean of {draws} draws)."
     )
     without = {"top": found.without_top, "random": found.without_random}
     yield Text(test.format(count=compute.REMOVED, draws=compute.RANDOM_SETS, **without))
@@ -125,8 +133,8 @@ def sink(link: Link) -> View:
     yield ranked_heads(link, trace, scores, _("Weight on the first token"))
     yield Text(
         _(
-            "Type another first word: it hardly matters which. A softmax must sum to 1, so a head with nothing to do "
-            "rests on the one token that every query can see."
+            "Type another first word: it hardly matters which. Attention weights must sum to 1, so a head with nothing "
+            "useful to attend to puts its weight on the first token, which every query can see."
         )
     )
 

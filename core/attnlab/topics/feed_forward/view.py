@@ -74,15 +74,18 @@ def choose(link: Link, opened: OpenModel, trace: Trace) -> Chosen:
 def firing(_link: Link, chosen: Chosen) -> View:
     activations = chosen.trace[chosen.site][chosen.position]
     finding = _(
-        "For “{token}”, {active:,} of the {count:,} neurons in layer {layer} reach a tenth of the strongest. The rest "
-        "are nearly silent."
+        "For “{token}”, {active:,} of the {count:,} neurons in layer {layer} exceed a tenth of the largest activation. "
+        "The rest are nearly inactive."
     )
     active = int((np.abs(activations) > np.abs(activations).max() / 10).sum())
     yield Finding(finding.format(active=active, count=len(activations), **chosen.said))
     figure = figures.firing_figure(activations, chosen.strongest, chosen.neuron)
     yield Chart(figure, "firing", lambda index: {"neuron": str(chosen.strongest[index])})
     model = chosen.opened.subject
-    about = _("Each neuron tests the token's vector for a pattern. If it fires, it adds a vector of its own.")
+    about = _(
+        "Each neuron responds to a pattern in the token's vector. It then adds its own output vector, scaled by its "
+        "activation."
+    )
     if parts := model.parts:
         held = sum(parts.parameters[compute.hidden_site(each, 0)] * model.heads[each][0] for each in parts.stacks)
         about += " " + _("These blocks hold {share:.0%} of this model's parameters.").format(share=held / parts.total)
@@ -104,18 +107,23 @@ def meaning(link: Link, chosen: Chosen) -> View:
     finding = _("Neuron {neuron} of layer {layer} fires most at: {pieces}.")
     yield Finding(finding.format(pieces=", ".join(f"“{each}”" for each in tops), **chosen.said))
     if changes is None:
-        words: Html | Notice = Notice(_("Here its output leads to no prediction directly, so it promotes no word."))
+        words: Html | Notice = Notice(
+            _("At this token, the neuron's output does not feed a prediction directly, so it promotes no word.")
+        )
     else:
         order = np.argsort(-changes[: model.vocabulary_size]).tolist()
         words = Html(figures.promoted_html(*(list(map(model.token, each[:CONTEXTS])) for each in (order, order[::-1]))))
     yield Columns([[Html(figures.contexts_html(contexts))], [words]], [5, 2], gap="medium")
     yield Text(
         _(
-            "**Most neurons have no one meaning.** One answers to unrelated things, and one idea is spread over many "
-            "neurons."
+            "**Most neurons have no single meaning.** One neuron responds to unrelated things, and one concept is "
+            "spread over many neurons."
         )
     )
-    method = _("From only {count} sentences, so a pattern may be chance. “Promotes” skips the later layers.")
+    method = _(
+        "Only {count} sentences were searched, so a pattern may be chance. “Promotes” is the neuron's direct effect on "
+        "the logits, without the later layers."
+    )
     yield Caption(method.format(count=len(texts)))
 
 
@@ -140,10 +148,12 @@ def turning(link: Link, chosen: Chosen) -> View:
     )
     if own or changed:
         yield changed_line(sweep.captions[sweep.value], changed, own)
-    finding = _("With neuron {neuron} at × {factor}, “{piece}” goes from {before} to {after}.")
+    finding = _(
+        "With neuron {neuron}'s activation × {factor}, the probability of “{piece}” goes from {before} to {after}."
+    )
     effect = "" if not own else _("The output stays the same.") if changed == own else _("The output changes.")
     if sweep.value == 1:
-        finding, effect = _("With neuron {neuron} as trained, “{piece}” has {before}."), ""
+        finding, effect = _("With neuron {neuron} as trained, the probability of “{piece}” is {before}."), ""
     numbers = {"before": percent(shown[1][hit]), "after": percent(shown[sweep.value][hit])}
     yield Finding(f"{finding.format(factor=sweep.value, piece=pieces[hit], **numbers, **chosen.said)} {effect}".strip())
     title = (
@@ -153,8 +163,8 @@ def turning(link: Link, chosen: Chosen) -> View:
     yield Caption(
         plain(
             _(
-                "The factor applies at every token. One neuron off seldom matters, and far above its usual range it "
-                "can break the model."
+                "The factor applies at every token. Switching one neuron off seldom matters, but scaling it far beyond "
+                "its usual range can ruin the output."
             )
         )
     )
@@ -174,6 +184,9 @@ def question() -> str:
 def formula() -> Formula:
     return Formula(
         r"\mathrm{FFN}(x) = \sum_i \max(0,\ x \cdot w_{1,i} + b_{1,i})\; w_{2,i} + b_2",
-        _("Equation 2, neuron by neuron. Each has a vector that it listens for, and a vector that it adds."),
+        _(
+            "This is the paper's Equation 2, as a sum over neurons. Neuron i's activation comes from the dot product "
+            "of x with its input weights, and scales its output weights."
+        ),
         ["model.blocks:FeedForward.forward", "topics.feed_forward.compute:promoted"],
     )

@@ -24,33 +24,46 @@ def _of_the_paper(block: Block) -> BlockWords:
     smoothing = {"schedule/model": _("Why it is never quite sure")}
     if block.role == "attention":
         explanation = {
-            "encoder": _("In several heads at once, each source token gathers what it needs from all the others."),
-            "decoder": _(
-                "In several heads at once, each output token gathers from those before it, never from a later one."
+            "encoder": _(
+                "Each source token attends to all source tokens, and takes a weighted sum of their values. Several "
+                "heads do this in parallel."
             ),
-            "cross": _("In several heads at once, each output position looks up the source tokens that it needs next."),
+            "decoder": _(
+                "Each output token attends to itself and to earlier tokens, never to a later one. Several heads do "
+                "this in parallel."
+            ),
+            "cross": _(
+                "Each output position attends to the source tokens, to predict the next token. Several heads do this "
+                "in parallel."
+            ),
         }[block.attention]
         second = masks if block.attention == "decoder" else {"scaling": _("Why divide by √d_k")}
         return BlockWords(explanation, ATTENTION_FORMULA, {"heads": _("See every head"), **second})
     if block.role == "tokens":
         if block.stack == "encoder":
-            explanation = _("The sentence is cut into pieces, and each piece has a number.")
+            explanation = _("The sentence is cut into tokens, or pieces: words or parts of words. Each has an id.")
             return BlockWords(explanation, r"x = (x_1, \dots, x_n)", {"heads": _("See what each piece attends to")})
-        explanation = _("The decoder reads the output one place late, so that each position predicts the next.")
+        explanation = _(
+            "The decoder's input is the output shifted right by one position, so that each position predicts the next "
+            "token."
+        )
         return BlockWords(explanation, r"(\langle s\rangle, y_1, \dots, y_{m-1})", masks)
     return {
         "embedding": BlockWords(
-            _("Each id picks its row of one learned table, which both stacks and the output share."),
+            _("Each id picks a row of the learned embedding matrix. The encoder, decoder and output layer share it."),
             r"\sqrt{d_\text{model}}\; E[x_t]",
             {"train": _("Watch a model learn")},
         ),
         "positions": BlockWords(
-            _("Attention is blind to order, so fixed waves are added to say where each token stands."),
+            _(
+                "Attention alone ignores order, so fixed sine and cosine waves are added to encode each token's "
+                "position."
+            ),
             r"\sin\!\left(p / 10000^{2i/d_\text{model}}\right),\ \cos\!\left(p / 10000^{2i/d_\text{model}}\right)",
             {"positions": _("How waves encode order")},
         ),
         "feed_forward": BlockWords(
-            _("A small network works on each token alone. These are its hidden units."),
+            _("A two-layer network processes each token separately. The chart shows its hidden units."),
             r"\max(0,\, xW_1 + b_1)\, W_2 + b_2",
             {"feed_forward": _("Inside the feed-forward block")},
         ),
@@ -60,12 +73,15 @@ def _of_the_paper(block: Block) -> BlockWords:
             {"residuals": _("Why add the input back"), "schedule/race": _("Why this needs a warmup")},
         ),
         "linear": BlockWords(
-            _("The embedding table, used again, gives every piece a score. These are the pieces of the output."),
+            _(
+                "The embedding matrix is reused to give every token a score, or logit. The chart shows the output's "
+                "tokens."
+            ),
             r"z_t = E\, h_t",
             smoothing,
         ),
         "softmax": BlockWords(
-            _("A softmax turns the scores into a probability for each next piece."),
+            _("A softmax turns the scores into a probability for each possible next token."),
             r"p(y_t \mid y_{<t}, x) = \mathrm{softmax}(z_t)",
             smoothing,
         ),
@@ -92,43 +108,52 @@ def _of_one_stack(block: Block) -> dict[str, Any]:
     if block.role == "tokens":
         return {key: getattr(_of_the_paper(replace(block, stack="encoder")), key) for key in ("explanation", "formula")}
     if block.role == "embedding":
-        return {"explanation": _("Each id picks its row of one learned table, which the output uses too.")}
+        return {
+            "explanation": _("Each id picks a row of the learned embedding matrix, which the output layer uses too.")
+        }
     if block.role == "attention" and block.stack == "decoder":
         return {
-            "explanation": _("In several heads at once, each token gathers from those before it, never a later one.")
+            "explanation": _(
+                "Each token attends to itself and to earlier tokens, never to a later one. Several heads do this in "
+                "parallel."
+            )
         }
     if block.role == "softmax" and block.stack == "encoder":
         explanation = _(
-            "A softmax gives the probability of each piece at this very place. At a mask, that fills the gap."
+            "A softmax gives each token's probability at this same position. At a masked position, it predicts the "
+            "missing token."
         )
         return {"explanation": explanation, "formula": r"p(x_t \mid x) = \mathrm{softmax}(z_t)"}
     return {"formula": r"p(x_{t+1} \mid x_{\le t}) = \mathrm{softmax}(z_t)"} if block.role == "softmax" else {}
 
 
 def _embedding(words: BlockWords, _block: Block, parts: Parts) -> BlockWords:
-    explanation = words.explanation if parts.tied else _("Each id picks its row of a learned table.")
+    explanation = words.explanation if parts.tied else _("Each id picks a row of the learned embedding matrix.")
     return replace(words, explanation=explanation, formula=words.formula if parts.embedding_scaled else "E[x_t]")
 
 
 def _positions(words: BlockWords, _block: Block, parts: Parts) -> BlockWords:
     if parts.positions == "rope":
         explanation = _(
-            "Unlike the paper, this model adds nothing here. Inside attention, it turns each query and key by an angle "
-            "that grows with the position (RoPE)."
+            "Unlike the paper, this model adds no positional encoding here. Inside attention, it rotates each query "
+            "and key by an angle that grows with the position (RoPE)."
         )
         return replace(
             words, explanation=explanation, formula=r"(R_i\, q_i) \cdot (R_j\, k_j) = q_i \cdot R_{j-i}\, k_j"
         )
     if parts.positions == "none":
-        return replace(words, explanation=_("This model was built with no positions at all."), formula="x_p")
+        return replace(words, explanation=_("This model was built with no positional encoding."), formula="x_p")
     if parts.positions in _BIASED:
         explanation = _(
-            "Unlike the paper, this model adds nothing here. Each self-attention head adds a bias to its "
-            "scores, by the distance from query to key. This is that of head 0."
+            "Unlike the paper, this model adds no positional encoding here. Each self-attention head adds a bias to "
+            "its scores that depends on the query–key distance. The chart shows head 0's bias."
         )
         return replace(words, explanation=explanation, formula=r"q_i \cdot k_j + b_{\,j-i}")
     if parts.positions == "learned":
-        explanation = _("Attention is blind to order. In place of the paper's waves, this model adds a learned vector.")
+        explanation = _(
+            "Attention alone ignores order. In place of the paper's sinusoids, this model adds a learned vector for "
+            "each position."
+        )
         formula = r"\mathrm{LayerNorm}(x_p + P[p])" if parts.embedding_norm else "x_p + P[p]"
         return replace(words, explanation=explanation, formula=formula)
     return words
@@ -149,20 +174,26 @@ def _feed_forward(words: BlockWords, _block: Block, parts: Parts) -> BlockWords:
 def _norm(words: BlockWords, block: Block, parts: Parts) -> BlockWords:
     name = "RMSNorm" if parts.norm == "rms" else "LayerNorm"
     if not block.kind:
-        explanation = _("The layers only add to their input, so one last norm closes the stack.")
+        explanation = _("The layers never normalise their residual sums, so one final norm follows the last layer.")
         return replace(words, explanation=explanation, formula=rf"\mathrm{{{name}}}(x)")
     if parts.norm_first:
-        explanation = _("Unlike the paper, this model normalises before each sub-layer, and leaves the sum as it is.")
+        explanation = _(
+            "Unlike the paper, this model normalises before each sub-layer (pre-norm), and not after the residual sum."
+        )
         return replace(words, explanation=explanation, formula=rf"x + \mathrm{{Sublayer}}(\mathrm{{{name}}}(x))")
     return replace(words, formula=words.formula.replace("LayerNorm", name))
 
 
 def _linear(words: BlockWords, block: Block, parts: Parts) -> BlockWords:
     if block.stack == "encoder":
-        explanation = _("A small output network gives every piece a score. These are the pieces of the text itself.")
+        explanation = _(
+            "A small output network gives every token a score, or logit. The chart shows the text's own tokens."
+        )
         return replace(words, explanation=explanation, formula=r"z_t = E\, g(h_t)")
     if not parts.tied:
-        explanation = _("A matrix of its own gives every piece a score. These are the pieces of the output.")
+        explanation = _(
+            "A separate output matrix gives every token a score, or logit. The chart shows the output's tokens."
+        )
         return replace(words, explanation=explanation, formula=r"z_t = W h_t")
     return (
         words if parts.positions != "relative" else replace(words, formula=r"z_t \propto E\, h_t")

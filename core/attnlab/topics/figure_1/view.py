@@ -117,7 +117,7 @@ def introduction(model: Subject, parts: Parts) -> str:
     if parts.stacks == ("decoder",):
         text = _("{name} is a decoder alone, drawn with its own parts. With no encoder, it needs no cross attention.")
     elif parts.stacks == ("encoder",):
-        text = _("{name} is the paper's encoder alone. It reads both ways at once, and learned to fill in gaps.")
+        text = _("{name} is an encoder alone. It attends in both directions, and was trained to predict masked tokens.")
     elif Ability.OWN in model.abilities:
         text = _(
             "This is a small, trained Transformer, built as in “Attention Is All You Need”. Type a sentence, then "
@@ -144,8 +144,8 @@ def view(link: Link) -> View:
     if own and (departures := undrawn(opened.own.config)):
         yield Notice(
             _(
-                "This model departs from the paper: {parts}. The numbers are its own, but the diagram and the words "
-                "are the paper's."
+                "This model differs from the paper's: {parts}. The numbers come from this model, but the diagram and "
+                "the explanations describe the paper's."
             ).format(parts=", ".join(departures))
         )
     blocks, stacks = blocks_of(parts), style.attention_names()

@@ -15,8 +15,8 @@ def terms() -> dict[str, str]:
         ),
         _("Batch"): _("The sentences that go through the model together in one training step."),
         _("Beam search"): _(
-            "Writing an output token by token, while keeping the few likeliest beginnings. The beam is how many are "
-            "kept."
+            "Writing an output token by token, while keeping the few likeliest partial outputs. The beam size is how "
+            "many are kept."
         ),
         _("BLEU score"): _(
             "From 0 to 100: how many of an output's words and short phrases are also in a reference translation."
@@ -29,13 +29,16 @@ def terms() -> dict[str, str]:
             "Attention in which the queries come from the decoder, and the keys and values from the encoder."
         ),
         _("d_model, d_k, d_ff"): _(
-            "How many numbers stand for a token: between the layers, in one head's query or key, and inside the "
-            "feed-forward block."
+            "The sizes of a token's vectors: d_model between the layers, d_k in one head's query or key, and d_ff "
+            "inside the feed-forward block."
         ),
         _("Dropout"): _(
-            "Setting a random share of a layer's numbers to zero in training, so that the model cannot lean on any one."
+            "Setting a random fraction of a layer's activations to zero in training, so that the model cannot rely on "
+            "any single one."
         ),
-        _("Embedding"): _("A token's row in a learned table: the vector that it starts as."),
+        _("Embedding"): _(
+            "The vector that represents a token at the model's input: the token's row of a learned matrix."
+        ),
         _("Encoder and decoder"): _(
             "The encoder reads the whole source. The decoder writes the output, one token at a time."
         ),
@@ -54,8 +57,8 @@ def terms() -> dict[str, str]:
             "Training towards a little less than 100% for the right token, so that the model stays a little unsure."
         ),
         _("Layer norm"): _(
-            "It shifts and scales one token's vector to a mean of 0 and a spread of 1, and then applies a learned gain"
-            " and bias."
+            "It shifts and scales one token's vector to a mean of 0 and a standard deviation of 1, and then applies a "
+            "learned gain and bias."
         ),
         _("Learning rate"): _("How large a step the parameters take at each update."),
         _("Logits"): _(
@@ -71,16 +74,20 @@ def terms() -> dict[str, str]:
             "attention weights."
         ),
         _("Perplexity"): _("exp(loss): about how many tokens the model is choosing between."),
-        _("Positional encoding"): _("Waves that are added to each token's vector, to say where it stands."),
+        _("Positional encoding"): _(
+            "A vector that is added to each token's embedding to encode its position. The paper builds it from sine "
+            "and cosine waves."
+        ),
         _("Query, key and value"): _(
-            "Three vectors made from a token: what it looks for, what it can be found by, and what it hands over."
+            "Three linear projections of a token's vector. Its query is compared with every key, and the resulting "
+            "weights average the values."
         ),
         _("Random seed"): _(
             "The number that decides a run's random choices. The same seed gives the same run on the same "
             "machine, with the same number of threads. Elsewhere, rounding makes it differ."
         ),
         _("Residual connection"): _(
-            "Adding a sub-layer's input to its output, so that the input and the gradient have a way round it."
+            "Adding a sub-layer's input to its output, so that the input and the gradient can bypass the sub-layer."
         ),
         _("Rival models"): _(
             "What the Transformer is compared with here: recurrent networks (LSTM, GRU) and convolutional ones."

@@ -16,8 +16,13 @@ from attnlab.views.sentence import changed_line, notes, output_caption, traced
 
 def difference(maps: AttentionMaps, here: Array, other_maps: AttentionMaps, there: Array, same_model: bool) -> str:
     if same_model and here.shape == there.shape:
-        return _("Place by place, these two maps differ by at most {gap:.0%}.").format(gap=abs(here - there).max())
-    spread = _("A query's attention has an entropy of {left:.2f} bits in map 1, and {right:.2f} in map 2.")
+        return _("Place by place, the weights in these two attention maps differ by at most {gap:.0%}.").format(
+            gap=abs(here - there).max()
+        )
+    spread = _(
+        "A query's attention has a mean entropy of {left:.2f} bits in map 1, and {right:.2f} in map 2. Higher means "
+        "more spread out."
+    )
     return spread.format(left=entropy(here).mean(), right=entropy(there).mean())
 
 
@@ -39,7 +44,9 @@ def comparison(
     yield Columns([[Caption(hint)], [Widget("other_text")]], align="center")
     two, output = traced(link, second, other_text, slot="other")
     if not same:
-        yield Sidebar([Caption(_("These choose map 2. Two models number their heads independently."))])
+        yield Sidebar(
+            [Caption(_("These settings choose map 2. Heads with the same number in two models are unrelated."))]
+        )
     other_maps = AttentionMaps.of(
         two, maps.kind if same else choose_attention(link, two, "other_attention", maps.kind), words
     )

@@ -15,7 +15,7 @@ from attnlab.trace import Array
 def survey_picture(
     traits: Mapping[str, Mapping[str, Array]], diagonal: Array | None, title: str, extension: str
 ) -> bytes:
-    note = _("A dot is a head, in its layer. Its line is the 95% interval over sentences.")
+    note = _("Each dot is one head, grouped by layer. Its line is the 95% confidence interval over sentences.")
 
     def draw(text: dict[str, Any]) -> Figure:
         columns = max(map(len, traits.values()))

@@ -107,7 +107,7 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
     found = link.work.shared(request, measure, _("Running the model on many sentences…"))
     yield from map(Notice, found.notes)
     if links and kind != "cross":
-        yield Notice(_("Your alignments judge cross attention. Choose that to see them."))
+        yield Notice(_("Your alignments are used to score cross attention. Choose cross attention to see the results."))
     traits = found.traits[kind]
     trait = link.get(
         "trait",
@@ -130,7 +130,7 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
     saved = (File(each.upper(), f"heads.{each}", partial(found.content, each)) for each in ("csv", "svg", "pdf"))
     yield Row([Widget("trait"), *saved])
     method = _(
-        "The chart has the {shown} leading heads, and the files have all. Intervals are by the bootstrap over "
-        "sentences."
+        "The chart shows the top {shown} heads, and the files have all heads. The intervals come from bootstrap "
+        "resampling of the sentences."
     )
     yield Caption(plain(method.format(shown=len(heads))))

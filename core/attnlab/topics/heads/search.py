@@ -39,9 +39,11 @@ def search(link: Link, maps: AttentionMaps) -> Generator[Block, None, tuple[int,
     yield Columns([[Widget("from_token")], [Widget("to_token")]])
     scores = maps.weights[:, :, query, key]
     head, click = choose_ranked_head(link, scores)
-    finding = _("{head}: “{query}” gives “{key}” {weight:.0%}. The mean head gives it {mean:.0%}.")
+    finding = _(
+        "{head}: “{query}” puts {weight:.0%} of its attention on “{key}”. The mean over all heads is {mean:.0%}."
+    )
     if maps.kind == "decoder" and key > query:
-        finding = _("No head can: “{key}” comes after “{query}”, so the causal mask hides it.")
+        finding = _("Every head gives a weight of 0: “{key}” comes after “{query}”, so the causal mask hides it.")
     title, tokens = style.head_title(*head), {"query": maps.queries[query], "key": maps.keys[key]}
     yield Finding(finding.format(head=title, weight=scores[head], mean=scores.mean(), **tokens))
     ranked = Chart(scores_figure(scores, _("That weight, in every head"), head, 350), "ranked_chart", click)

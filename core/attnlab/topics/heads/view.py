@@ -71,9 +71,9 @@ def formula() -> Formula:
     return Formula(
         r"\mathrm{Attention}(Q, K, V) = \mathrm{softmax}\!\left(\frac{QK^\top}{\sqrt{d_k}}\right) V",
         _(
-            "Each row of a head is one query's softmax, so it sums to 1. A decoder position reads one token and "
-            "predicts the next, and its label names both. A bright cell shows where a head looks, not that the output "
-            "depends on it."
+            "Each row of an attention map is one query's softmax, so it sums to 1. A decoder position reads one token "
+            "and predicts the next, and its label names both. A bright cell means a large attention weight, which does "
+            "not prove that the output depends on that token."
         ),
         ["model.attention:explicit_attention", "model.attention:MultiHeadAttention.attend"],
         twin="model.attention:explicit_attention",

@@ -49,8 +49,8 @@ def batch(link: Link) -> View:
         _("The encoder's self-attention: no query may read padding.")
         if mask == "padding"
         else _(
-            "The decoder's self-attention. Padding comes last, so the causal mask already hides it from every real "
-            "token. Combining the two changes only the padding's own rows, which the loss ignores."
+            "This is the decoder's self-attention. Padding comes last, so the causal mask already hides it from every "
+            "real token. Adding the padding mask changes only the padding tokens' own rows, which the loss ignores."
         )
     )
 
@@ -64,8 +64,8 @@ def forcing(link: Link) -> View:
         forced = Predictions.of(model.trace(trace.source, target, record=["logits"]))
         generated = Predictions.of(model.trace(trace.source, record=["logits"], beam=1))
     finding = _(
-        "Training scores all {count} positions in one pass, at a mean loss of {loss:.2f}. Writing takes {passes} "
-        "passes, in turn."
+        "Training predicts all {count} positions in one forward pass, at a mean loss of {loss:.2f}. Generation needs "
+        "{passes} passes, one for each token."
     )
     yield Finding(finding.format(count=len(forced.reads), loss=forced.losses.mean(), passes=len(generated.reads)))
     left = [
@@ -76,9 +76,10 @@ def forcing(link: Link) -> View:
     yield Columns([left, right], [5, 4], "large")
     yield Caption(
         _(
-            "Give “Your own target” a wrong word: on the left the decoder goes on from your word, and on the right "
-            "from its own. Otherwise the target is the reference or the translation. The loss is −ln p(expected). "
-            "Generation here is greedy, so it can differ from the translation above, which searches with a beam of 4."
+            "Type a wrong word into “Your own target”: on the left the decoder continues from your word, and on the "
+            "right from its own output. By default the target is the reference, or else the model's translation. The "
+            "loss is −ln p(expected). Generation here is greedy, so it can differ from the translation above, which "
+            "uses a beam of 4."
         )
     )
 
@@ -96,14 +97,14 @@ def future(link: Link) -> View:
     yield changed_line(_("Changed target"), changed, trace.target)
     masked, unmasked = (share_text(each[: change.first_changed].max()) for each in (change.masked, change.unmasked))
     finding = _(
-        "Predictions before that word change by {masked} with the mask, and by up to {unmasked} once it is lifted."
+        "Predictions before the changed word move by {masked} with the causal mask, and by up to {unmasked} without it."
     )
     yield Finding(finding.format(masked=masked, unmasked=unmasked))
     yield Chart(future_figure(change), "future")
     yield Caption(
         _(
-            "The change lies right of the dotted line. A bar is the share of probability that moved, on a log scale. "
-            "This model was trained with the mask; the race trains one without."
+            "The changed word is right of the dotted line. Each bar is the share of probability that moved to other "
+            "tokens, on a log scale. This model was trained with the mask; “The race” trains one without it."
         )
     )
     if note := opened.own.unseen_note(replacement):
@@ -112,8 +113,9 @@ def future(link: Link) -> View:
 
 def race(link: Link) -> View:
     remark = _(
-        "Compare the two panels. Without the mask, each position can copy its answer from the next input, so the "
-        "loss falls all the same. When it has to write on its own, that input is not there yet."
+        "Compare the loss with the exact match. Without the mask, each position can copy its answer from the next "
+        "input token, so the training loss still falls. In generation that token does not exist yet, so the model "
+        "fails."
     )
     yield from racetrack(link, "causal-mask", {"masked": _("with the mask"), "unmasked": _("without")}, remark)
 
@@ -130,6 +132,9 @@ def formula() -> Formula:
     return Formula(
         r"w_{ij} = \mathrm{softmax}_j\big(s_{ij} + m_{ij}\big) \qquad m_{ij} = \begin{cases} 0 & \text{if } i "
         r"\text{ may see } j \\ -\infty & \text{otherwise}\end{cases}",
-        _("The mask acts before the softmax, so a hidden key gets exactly no weight and the rest still sum to 1."),
+        _(
+            "The mask sets a hidden key's score to −∞ before the softmax, so its weight is exactly 0 and the other "
+            "weights still sum to 1."
+        ),
         ["model.masks:padding_mask", "model.masks:causal_mask"],
     )

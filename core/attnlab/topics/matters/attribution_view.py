@@ -65,10 +65,12 @@ def view(link: Link) -> View:
     yield Html(agreement_html(found))
     integral = found.integral
     check = _(
-        "Completeness: over {steps} steps from the mean embedding, the gradients sum to {total:.2f} nats, and the "
-        "log-probability changes by {change:.2f}."
+        "Completeness check: integrated over {steps} steps from the mean embedding, the attributions sum to "
+        "{total:.2f} nats. That should equal the change in log-probability, {change:.2f}."
     )
     yield Caption(check.format(steps=integral.steps, total=integral.values.sum(), change=integral.change))
     if integral.error > attribution.TOLERANCE:
-        warning = _("Those two differ by {error:.0%}, so do not trust the last panel for this token.")
+        warning = _(
+            "The sum and the change differ by {error:.0%}, so do not trust the integrated gradients for this token."
+        )
         yield Notice(warning.format(error=integral.error), "warning")

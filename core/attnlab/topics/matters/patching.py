@@ -47,7 +47,10 @@ def _pieces(model: TorchSubject, answer: str, foil: str, logits: Tensor) -> list
     found = [cut(text, liking(True) > liking(False)) for text in (answer, foil)]
     for text, ids in zip((answer, foil), found, strict=True):
         if len(ids) != 1:
-            message = _("“{text}” is {count} pieces: {pieces}. Patching scores one piece, so give a word that is one.")
+            message = _(
+                "“{text}” is {count} pieces: {pieces}. Patching scores one piece, so give a word that is a single "
+                "piece."
+            )
             raise LabError(message.format(text=text, count=len(ids), pieces=_spelled(list(map(model.token, ids)))))
     return [ids[0] for ids in found]
 
@@ -140,7 +143,9 @@ class Patching:
         if self.clean_difference <= 0:
             return [_("On the clean text the model prefers the foil. Are the answer and the foil swapped?")]
         if self.clean_difference - self.corrupted_difference < WEAK_GAP:
-            return [_("The corruption takes little from the answer's lead, so these are shares of almost nothing.")]
+            return [
+                _("The corrupted text hardly reduces the answer's lead in logits, so these percentages are unreliable.")
+            ]
         return []
 
     @property

@@ -48,7 +48,7 @@ def effect_figure(found: Patching) -> Spec:
     limit, layers = float(np.abs(found.effect).max()) or 1.0, list(map(str, range(len(found.effect))))
     across = label_axis(found.columns, _("Head") if found.by == "head" else _("Position: clean / corrupted"))
     panel = Panel(
-        bold(_("Share of the answer that each part restores")),
+        bold(_("Share of the logit difference that each part restores")),
         across,
         label_axis(layers, _("Layer"), autorange="reversed"),
     )
@@ -81,16 +81,19 @@ def finding_of(found: Patching) -> str:
         carrier = found.effect.argmax(axis=1)
         if len(moved := np.flatnonzero(carrier != carrier[0])):
             finding = _(
-                "The answer lies at “{first}” up to layer {layer}. From there on, attention has carried it to “{then}”."
+                "Up to layer {layer}, patching “{first}” restores the answer best. In the next layer it is “{then}”: "
+                "attention has moved the information there."
             )
             return finding.format(
                 first=found.columns[carrier[0]], layer=moved[0] - 1, then=found.columns[carrier[moved[0]]]
             )
-    finding = _("{part} alone restores {share:.0%} of the answer.").format(**part(found.effect.argmax()))
+    finding = _("{part} alone restores {share:.0%} of the logit difference between answer and foil.").format(
+        **part(found.effect.argmax())
+    )
     if found.effect.min() < -0.1:
-        finding += " " + _("{part} works against it: {share:.0%}.").format(**part(found.effect.argmin())).replace(
-            "-", "−"
-        )
+        finding += " " + _("{part} has the opposite effect: {share:.0%}.").format(
+            **part(found.effect.argmin())
+        ).replace("-", "−")
     return finding
 
 
@@ -118,8 +121,8 @@ def view(link: Link) -> View:
     yield Chart(effect_figure(found), "patching_chart")
     method = _(
         "The logit of “{answer}” leads that of “{foil}” by {clean:.1f} on the clean text, and by {corrupted:.1f} on "
-        "the corrupted one. Each cell runs the corrupted text with one part's output from the clean one. It shows what "
-        "carries this one difference, and not all that the part does."
+        "the corrupted one. For each cell, the model runs on the corrupted text, with one part's output copied from "
+        "the clean run. This shows which parts carry this one difference, not everything that a part does."
     )
     pieces = {name: getattr(found, name).replace("▁", "␣") for name in ("answer", "foil")}
     yield Caption(plain(method.format(clean=found.clean_difference, corrupted=found.corrupted_difference, **pieces)))

@@ -22,8 +22,8 @@ LIVE_SENTENCES = 50
 def finding_of(found: Importance) -> str:
     at = found.spared()
     finding = _(
-        "With the {count} least important of {heads} heads gone, BLEU goes from {whole:.1f} to {left:.1f}. In random "
-        "order it goes to {random:.1f}."
+        "Removing the {count} least important of {heads} heads takes BLEU from {whole:.1f} to {left:.1f}. Removing as "
+        "many at random takes it to {random:.1f}."
     )
     at_random = np.mean([each[at] for each in found.at_random])
     return finding.format(
@@ -59,11 +59,15 @@ def view(link: Link) -> View:
     badge, found = state_badge("finished" if found else "recorded"), found or Importance.read(opened.folder / FILE)
     yield Finding(finding_of(found))
     yield Chart(importance_figure(found), "importance_chart")
-    method = _("{count} held-out sentences rank the heads, and {count} others give greedy BLEU. Nothing is retrained.")
+    method = _(
+        "Heads are ranked on {count} held-out sentences. BLEU is measured on {count} others, with greedy decoding and "
+        "no retraining."
+    )
     if not own:
         method = _(
-            "{count} example sentences rank the heads, and {count} others give greedy BLEU. The references are the "
-            "whole model's own outputs, so BLEU starts at 100. So few sentences give only a rough ranking."
+            "Heads are ranked on {count} example sentences. BLEU is measured on {count} others, with greedy decoding. "
+            "The references are the model's outputs with all heads on, so BLEU starts at 100. So few sentences give "
+            "only a rough ranking."
         )
     yield Row([*offer, Text(f"{badge} {method.format(count=found.sentences)}")])
     name = opened.subject.name

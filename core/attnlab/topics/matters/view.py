@@ -64,9 +64,11 @@ def switches(link: Link) -> View:
         if own or changed:
             yield changed_line(_("With those off"), changed, own)
         hit = int((before - after).argmax())
-        finding = _("Heads off: {count}. The hardest hit token is “{token}”, from {before:.0%} to {after:.0%}.")
+        finding = _("Heads off: {count}. The probability of “{token}” falls most, from {before:.0%} to {after:.0%}.")
         if after[hit] >= before[hit]:
-            finding = _("Heads off: {count}. Nothing loses by it: “{token}” goes from {before:.0%} to {after:.0%}.")
+            finding = _(
+                "Heads off: {count}. No token's probability falls: “{token}” goes from {before:.0%} to {after:.0%}."
+            )
         effect = "" if not own else _("The output stays the same.") if changed == own else _("The output changes.")
         yield Finding(
             f"{finding.format(count=len(off), token=tokens[hit], before=before[hit], after=after[hit])} {effect}"
@@ -74,9 +76,13 @@ def switches(link: Link) -> View:
     else:
         if own:  # or the first click would add this line, and push the heads from under the next click
             yield changed_line(_("With none off"), own, own)
-        finding = _("Every head is on, and the median token gets {median:.0%}. Click a head to switch it off.")
+        finding = _(
+            "Every head is on, and the median token probability is {median:.0%}. Click a head to switch it off."
+        )
         if len(before) == 1:
-            finding = _("Every head is on, and “{token}” gets {median:.0%}. Click a head to switch it off.")
+            finding = _(
+                "Every head is on, and “{token}” has a probability of {median:.0%}. Click a head to switch it off."
+            )
         yield Finding(finding.format(median=np.median(before), token=tokens[0]))
     grid = Chart(switch_figure(maps, [head[1:] for head in off if head[0] == kind]), "switches", switch)
     yield Columns([[grid], [Chart(probability_figure(tokens, before, after), "probabilities")]], [4, 5])
@@ -90,14 +96,16 @@ def logit_lens(link: Link) -> View:
     shown = slice(start, start + LENS_TOKENS)
     with link.work.computing():
         found = lens.Lens.of(opened.subject, trace, shown)
-    finding = _("Of the last layer's {count} choices, each layer from the first up already makes: {counts}.")
+    finding = _(
+        "Number of the last layer's {count} predictions that each layer already makes, from first to last: {counts}."
+    )
     yield Finding(finding.format(count=found.settled.shape[1], counts=", ".join(map(str, found.settled.sum(axis=1)))))
     yield Html(lens_html(found, piece_labels(trace.target_tokens or trace.source_tokens)[-count:][shown]))
     yield Caption(
         _(
-            "Each cell is what the output layer would say if the model stopped there. Bold is the last layer's choice, "
-            "and blue its probability. Early layers often repeat what they read, since one table serves input and "
-            "output."
+            "Each cell is the token that the model would predict if it stopped at that layer. Bold cells match the "
+            "final prediction, and blue shows that prediction's probability. Early layers often repeat the input "
+            "token, since input and output share one embedding matrix."
         )
     )
 
@@ -118,7 +126,10 @@ def formula() -> Formula:
     return Formula(
         r"\mathrm{MultiHead} = \mathrm{Concat}(\xi_1\,\mathrm{head}_1, \dots, \xi_h\,\mathrm{head}_h)\,W^O "
         r"\qquad \xi_i \in \{0, 1\}",
-        _("A head that is off still attends, but its output is zero. The weights of the model stay as they are."),
+        _(
+            "A head that is switched off still computes its attention weights, but its output is set to zero. The "
+            "model's parameters do not change."
+        ),
         [
             "subjects.torch_subject:TorchSubject.ablated",
             "analysis.places:rollout",

@@ -126,8 +126,8 @@ def along_time(link: Link, heard: Heard, media: Media, layer: int, head: Head) -
     frames = stretches(heard.aligned)[chosen := max(0, asked)]
     start, stop = max(0, frames.start * heard.seconds - MARGIN), frames.stop * heard.seconds + MARGIN
     finding = _(
-        "As it wrote “{word}”, the aligning heads listened from {start:.2f} s to {stop:.2f} s. Click a word's row to "
-        "hear it."
+        "For “{word}”, the aligning heads attended to the audio from {start:.2f} s to {stop:.2f} s. Click a word's row "
+        "to hear it."
     )
     yield Finding(finding.format(word=heard.words[chosen], start=start, stop=stop))
     yield Chart(
@@ -154,8 +154,8 @@ def aligning_heads(heard: Heard, named: Sequence[tuple[int, int]]) -> View:
         return
     found = ranked(heard.scores)[: len(named) or ALIGNING]
     finding = _(
-        "Of the {count} heads that align best on this clip, {shared} are among the {count} that the model's makers "
-        "name."
+        "Of the {count} heads that align best on this clip, {shared} are among the {count} alignment heads that the "
+        "model's authors list."
     )
     alone = _("{head} aligns best.").format(head=style.head_title(*found[0]))
     yield Finding(finding.format(count=len(named), shared=len(set(found) & set(named))) if named else alone)
@@ -174,8 +174,8 @@ def aligning_heads(heard: Heard, named: Sequence[tuple[int, int]]) -> View:
     )
     yield Caption(
         _(
-            "A star marks a head in the model's own alignment_heads. We find the heads that move forward in time, let "
-            "those furthest ahead say where each word lies, and score all heads on that. So a head that follows the "
-            "word before is dark. Click a head to see it."
+            "A star marks a head in the model's own alignment_heads. We find the heads whose attention moves forward "
+            "in time, and use those furthest ahead to locate each word. A head's score is its weight on those frames, "
+            "so a head that attends to the previous word is dark. Click a head to see it."
         )
     )

@@ -79,7 +79,7 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
     chosen, on_patches = query - extra if query >= extra else None, weights[extra:].reshape(media.shape).astype(float)
     source = _("Rollout up to layer {layer}").format(layer=layer) if rolled else style.head_title(layer, head)
     asker = _("the patch at {place}").format(place=maps.queries[query]) if chosen is not None else _("the class token")
-    finding = _("{head}: {asker} gives {top:.0%} of its attention to ten of the {count} patches.")
+    finding = _("{head}: {asker} gives {top:.0%} of its attention to its top ten of the {count} patches.")
     yield Finding(finding.format(head=source, asker=asker, top=np.sort(on_patches, axis=None)[-10:].sum(), count=count))
 
     def choose(index: int) -> Values:
@@ -115,9 +115,9 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
         ]
     )
     note = _(
-        "The picture is cut into {count} patches, which line up as a sentence after one extra token, [CLS], that "
-        "stands for the whole. Colours are relative to this map. Many heads park their weight on a few empty patches, "
-        "as heads on text do on the first token."
+        "The picture is cut into {count} patches, which the model reads as a sequence of tokens. An extra first token, "
+        "[CLS], represents the whole picture. Each map has its own colour scale. Many heads put their weight on a few "
+        "empty patches, as heads on text do on the first token."
     )
     yield Caption(note.format(count=count))
 
@@ -125,7 +125,8 @@ def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, he
 def how_far(maps: AttentionMaps, media: Media) -> View:
     distances, even = mean_distance(maps.weights, media.shape), float(patch_distances(media.shape).mean())
     finding = _(
-        "In the first layer, heads look {near:.1f} to {far:.1f} patches away. In the last, {low:.1f} to {high:.1f}."
+        "The heads' mean attention distance is {near:.1f} to {far:.1f} patches in the first layer, and {low:.1f} to "
+        "{high:.1f} in the last."
     )
     first, last = distances[0], distances[-1]
     yield Finding(finding.format(near=first.min(), far=first.max(), low=last.min(), high=last.max()))
@@ -145,7 +146,10 @@ def how_far(maps: AttentionMaps, media: Media) -> View:
         "distances",
     )
     yield Caption(
-        _("A convolution's first layer sees only its neighbours. Attention may look anywhere from the start.")
+        _(
+            "A convolutional network's first layer sees only nearby pixels. Attention can reach any patch from the "
+            "first layer."
+        )
     )
 
 
@@ -155,8 +159,8 @@ def alike_positions(link: Link, table: Array) -> View:
     likeness, (row, column) = cosines(table[chosen][None], table)[0].reshape(side, side), divmod(chosen, side)
     away = patch_distances((side, side))[chosen].reshape(side, side)
     finding = _(
-        "The position {row},{column} has a cosine of {near:.2f} with its neighbours, and {far:.2f} with the farther "
-        "half."
+        "The embedding of position {row},{column} has a mean cosine of {near:.2f} with its neighbours, and {far:.2f} "
+        "with the farther half of the positions."
     )
     yield Finding(
         finding.format(
@@ -170,5 +174,8 @@ def alike_positions(link: Link, table: Array) -> View:
         lambda index: {"place": index},
     )
     yield Caption(
-        _("The model reads the patches as one line, and no one told it of rows and columns. It learned them.")
+        _(
+            "The model reads the patches as a flat sequence, with no rows or columns. Its position embeddings learned "
+            "the grid in training."
+        )
     )

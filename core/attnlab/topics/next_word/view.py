@@ -75,7 +75,7 @@ def next_piece(link: Link) -> View:
     written = Html(figures.surprise_html(found, marks=isinstance(model, OwnModel)))
     yield Columns([[written], [Section([Row(buttons)], "start_row")]], [3, 2], align="center")
     pieces, kept = list(map(model.token, found.ids[: compute.SHOWN])), found.shares(sampling)[1]
-    finding = _("The likeliest next piece is {piece}, at {share}. Pieces still in the draw: {count:,} of {size:,}.")
+    finding = _("The likeliest next piece is {piece}, at {share}. Pieces that can be sampled: {count:,} of {size:,}.")
     yield Finding(
         finding.format(
             piece=figures.row_name(pieces[0]), share=percent(kept[0]), count=int((kept > 0).sum()), size=len(kept)
@@ -89,9 +89,9 @@ def next_piece(link: Link) -> View:
     yield Chart(figure, "next_bars", lambda index: then(*found.ids[index : min(index + 1, len(pieces))]), sweeps)
     yield Caption(
         _(
-            "The darker a piece, the more it surprised the model; point at it for its probability. ␣ is a space. A low "
-            "temperature favours the leaders. Top-k keeps so many pieces, and top-p the fewest that add up to that "
-            "share."
+            "A darker piece had a lower probability; point at it to see the number. ␣ is a space. A low temperature "
+            "favours the likeliest pieces. Top-k keeps the k likeliest, and top-p the fewest whose probabilities add "
+            "up to p."
         )
     )
 
@@ -154,8 +154,8 @@ def making_up(link: Link) -> View:
             )
         )
     finding = _(
-        "Different answers among {count} samples: {first}, {second} and {third}. The less it knows, the more they "
-        "scatter."
+        "Different answers among {count} samples: {first}, {second} and {third}. The less the model knows, the more "
+        "its answers vary."
     )
     if sorted(spreads, key=len) != spreads:
         finding = _("Different answers among {count} samples: {first}, {second} and {third}.")
@@ -165,9 +165,10 @@ def making_up(link: Link) -> View:
     yield Chart(figures.spread_figure(dict(zip(start_names(), spreads, strict=True))), "spread_chart")
     yield Caption(
         _(
-            "SmolLM2-135M, at temperature 1, with seeds 0 to 19. Each sample's first word or name counts. The Sagrada "
-            "Familia is in Barcelona, and we invented the Quillmoor Spire. One sample alone sounds equally sure in all "
-            "three. Agreement is only a hint: a model can also be wrong every time."
+            "SmolLM2-135M, at temperature 1, with seeds 0 to 19. A sample's answer is its first word or name. The "
+            "Sagrada Familia is in Barcelona, and we invented the Quillmoor Spire. A single sample sounds equally "
+            "confident in all three cases. Agreement between samples is no proof: a model can also be wrong every "
+            "time."
         )
     )
 
@@ -183,6 +184,9 @@ def question() -> str:
 def formula() -> Formula:
     return Formula(
         r"p_i = \frac{\exp(z_i / T)}{\sum_j \exp(z_j / T)} \qquad \text{surprise} = -\log_2 p",
-        _("The model gives each piece a score z. All the rest is done outside the model, by the code that draws."),
+        _(
+            "The model outputs only a score z, the logit, for each piece. The temperature T, top-k, top-p and the "
+            "random draw are applied outside the model, by the sampling code."
+        ),
         ["decoding.sampling:Sampling.probabilities"],
     )

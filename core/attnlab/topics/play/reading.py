@@ -40,7 +40,7 @@ def _place(journey: Journey, part: str) -> str:
 
 
 def _first_numbers(values: Array) -> str:
-    note = _("A card draws the first {shown} of {count:,} numbers, as bars up or down.")
+    note = _("Each card shows the first {shown} of a vector's {count:,} numbers, as bars.")
     return note.format(shown=min(SHOWN_NUMBERS, values.shape[-1]), count=values.shape[-1])
 
 
@@ -59,16 +59,16 @@ def pieces(journey: Journey) -> list[Scene]:
     to_words = Pointer(_("Pieces and their vectors"), "words", {"stage": "pieces"})
     cut = Scene(
         "pieces",
-        _("First the text is cut into pieces: whole words, or parts of them. Each piece has a number."),
+        _("First the text is cut into pieces, or tokens: whole words, or parts of them. Each piece has an id."),
         [Shot([replace(WORDS, running=running)], 1.7, [f"{stack}-tokens"]), Shot([numbered], 3, [f"{stack}-tokens"])],
         to_words,
         _place(journey, _("Pieces")),
-        _("The small towers are a map of the model, and the lit block is where we are."),
+        _("The small diagram is a map of the model, and the lit block is the current step."),
     )
     looked_up = vectors(embedding, _("Vector"), name="vector", colour=VECTOR, origin="read")
     embedded = Scene(
         "vectors",
-        _("Each piece looks up its vector: a list of {count:,} numbers that stands for its meaning.").format(
+        _("Each id picks an embedding: a learned vector of {count:,} numbers that represents the piece.").format(
             count=embedding.shape[1]
         ),
         [Shot([numbered, looked_up], 4.3, [f"{stack}-embedding"])],
@@ -90,10 +90,14 @@ def _positions(journey: Journey, looked_up: Lane) -> Scene:
             vectors(added, _("Position"), limit, name="position", colour=POSITION),
         ]
         total = vectors(embedding + added, _("Sum"), limit, name="input", colour=VECTOR, origin="position")
-        caption = _("Word order matters. So each place in the text has a pattern of its own, which is added.")
+        caption = _(
+            "Word order matters. So a positional encoding, a vector for each position, is added to the embedding."
+        )
         shots = [Shot(below, 1.6, lit), Shot([*below, _EQUALS, total], 3, lit)]
     else:
-        caption = _("The paper adds a pattern here that tells each piece its place. This model adds none here.")
+        caption = _(
+            "The paper adds a positional encoding here, to mark each piece's position. This model adds none here."
+        )
         shots = [Shot([WORDS, looked_up], 4, lit)]
     deeper = Pointer(_("How waves encode order"), "positions")
     return Scene("positions", caption, shots, deeper, _place(journey, _("Positions")), _first_numbers(embedding))
@@ -120,9 +124,9 @@ def attention(journey: Journey) -> list[Scene]:
     said = {"word": labels[asker], "other": labels[best], "share": percent(weights[asker, best])}
     there = {"attention": journey.stack, "layer": layer, "head": head}
     inside = Pointer(_("The arithmetic inside this head"), "heads", there | {"view": "inside", "token": asker})
-    where = _("This word and this place in the model were picked as the clearest (layer {layer}, head {head}).").format(
-        **there
-    )
+    where = _(
+        "This word and head were picked as the clearest example of attention (layer {layer}, head {head})."
+    ).format(**there)
 
     def scene(name: str, caption: str, *shots: Shot, deeper: Pointer = inside, note: str = where) -> Scene:
         return Scene(name, caption, shots, deeper, _place(journey, _("Attention")), note)
@@ -149,38 +153,40 @@ def attention(journey: Journey) -> list[Scene]:
     carried = replace(flow, colours={str(head): VALUE}, focused=True, tips=())
     pouring = [WORDS, weighted, replace(values, origin="read"), carried, replace(gathered, focused=True), top[1]]
     everyone = (
-        _("Every piece asks at the same time, each with its own query. Together, that is one head of attention.")
+        _("Every piece does this at the same time, each with its own query. Together, that is one attention head.")
         if seen.all()
-        else _("Every piece asks at the same time: one head of attention. A mask keeps some pieces out of sight.")
+        else _(
+            "Every piece does this at the same time: that is one attention head. A mask hides some pieces from others."
+        )
     )
     return [
         scene(
             "roles",
             _(
-                "From its vector each piece makes a query, what it looks for; a key, what it is found by; and a value, "
-                "what it hands over."
+                "Each piece's vector gives a query (what it looks for), a key (what queries are matched against) and a "
+                "value (what it passes on)."
             ),
             Shot([WORDS, own, queries], 1.8, lit),
             Shot([WORDS, own, keys, queries], 1.6, lit),
             Shot([WORDS, own, values, keys, queries], 3.6, lit),
             note=(
-                _("The model does this many times over. We skip ahead to layer {layer}, where it is clearest.")
+                _("Every layer does this. We skip ahead to layer {layer}, which has the clearest example.")
                 if layer
-                else _("Each is the vector times a table of numbers that training has set.")
+                else _("Each is the piece's vector times a learned weight matrix.")
             ).format(layer=layer),
         ),
         scene(
             "scores",
             _(
-                "“{word}” asks: its query meets each key. The better they match, the higher the score. “{other}” "
-                "matches best."
+                "The query of “{word}” is compared with each key. The better they match, the higher the score. "
+                "“{other}” matches best."
             ).format(**said),
             Shot([WORDS, scored, keys, threads, *top], 5.5, lit, asker),
             note=_("A score is high where query and key have bars that point the same way. Point at another word."),
         ),
         scene(
             "weights",
-            _("The scores become weights, shares that add up to 100%. “{other}” gets {share}.").format(**said),
+            _("The scores become attention weights, which add up to 100%. “{other}” gets {share}.").format(**said),
             Shot([WORDS, weighted, keys, threads, *top], 4, lit, asker),
             deeper=Pointer(_("Why the scores are scaled first"), "scaling"),
             note=_("A score that is higher by 1 gets 2.7 times the weight. This rule is called the softmax.")
@@ -189,8 +195,8 @@ def attention(journey: Journey) -> list[Scene]:
         scene(
             "values",
             _(
-                "Each value flows into “{word}” along a ribbon as wide as its weight. So “{word}” takes most from "
-                "“{other}”."
+                "“{word}” takes a weighted sum of the values: a wider ribbon is a larger weight. So “{word}” takes "
+                "most from “{other}”."
             ).format(**said),
             Shot(pouring, 6, lit, asker),
         ),
@@ -199,7 +205,7 @@ def attention(journey: Journey) -> list[Scene]:
             everyone,
             Shot([WORDS, values, flow, gathered, asking], 4.3, lit),
             deeper=Pointer(_("See every head"), "heads", there),
-            note=_("A piece with nothing useful to find often rests its weight on the first piece, or on “end”."),
+            note=_("A piece with nothing useful to attend to often puts its weight on the first piece, or on “end”."),
         ),
         *_other_heads(journey, asking),
     ]
@@ -215,7 +221,7 @@ def _other_heads(journey: Journey, asking: Words) -> list[Scene]:
     ]
     together = replace(_heads(journey, range(count), layer), label=_("All heads"))
     shots = [*(Shot([WORDS, each, asking], 1.2, lit) for each in alone), Shot([WORDS, together, asking], 2.4, lit)]
-    caption = _("{count} heads do this side by side, each in its own colour. Each can look for something else.")
+    caption = _("{count} heads do this in parallel, each shown in its own colour. Each can attend to different pieces.")
     deeper = Pointer(_("See every head"), "heads", {"attention": journey.stack})
     place, note = (
         _place(journey, _("Attention")),
@@ -244,11 +250,15 @@ def _sum(journey: Journey) -> tuple[Scene, Array]:
         for sign, values, label in stages
     ]
     if not adds:
-        caption = _("The paper adds what was gathered to each piece's own vector. This model only rescales it.")
+        caption = _(
+            "The paper adds the attention output to each piece's vector. This model only normalises the output."
+        )
     elif norm_after:
-        caption = _("Each piece adds what it gathered to its own vector, and the sum is rescaled to a standard size.")
+        caption = _(
+            "The attention output is added to each piece's vector (a residual connection), and the sum is normalised."
+        )
     else:
-        caption = _("Each piece adds what it gathered to its own vector, so nothing that it had is lost.")
+        caption = _("The attention output is added to each piece's own vector. This is a residual connection.")
     deeper = Pointer(_("Why add the input back"), "residuals")
     return Scene("sum", caption, shots, deeper, _place(journey, _("Add and norm")), _first_numbers(total)), after
 
@@ -269,11 +279,14 @@ def layers(journey: Journey) -> list[Scene]:
     lit = [f"{stack}-feed-forward", f"{stack}-feed-forward-norm"]
     alone = Scene(
         "feed_forward",
-        _("Then each piece works alone on what it has: a small network tests it for patterns, and adds what it finds."),
+        _(
+            "Then a small feed-forward network processes each piece's vector separately, and its output is added to "
+            "the vector."
+        ),
         [Shot(lanes[:4], 1.5, lit[:1]), Shot(lanes, 3.1, lit)],
         Pointer(_("Inside the feed-forward block"), "feed_forward", {"stack": stack, "ff_layer": layer}),
         _place(journey, _("Feed-forward")),
-        _("A spike is a pattern that was found. The middle cards draw {shown} of {count:,} such tests.").format(
+        _("A spike is an active neuron. The middle cards show {shown} of the network's {count:,} neurons.").format(
             shown=min(SHOWN_NEURONS, hidden.shape[1]), count=hidden.shape[1]
         ),
     )
@@ -285,7 +298,7 @@ def layers(journey: Journey) -> list[Scene]:
         state = vectors(journey.vectors("state", layer=layer), "", name=f"state{layer}", colour=VECTOR)
         piles.append([*piles[-1], replace(flow, label=_("Layer {layer}").format(layer=layer), tips=()), state])
     caption = (
-        _("All that makes one layer. The vectors climb through {count} layers, and take in more context at each.")
+        _("These steps make one layer. The vectors pass through {count} layers, and take in more context at each.")
         if count > 1
         else _("That was one layer, and this model has no more. The paper's has six.")
     )

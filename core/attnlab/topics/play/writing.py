@@ -65,7 +65,9 @@ def _desk(journey: Journey, row: str = "written", source: str = "read") -> tuple
 
 
 def _ribbon_note() -> str:
-    return _("The ribbons are the last layer's weights, averaged over its heads. Each has the colour of its piece.")
+    return _(
+        "The ribbons are the last layer's attention weights, averaged over its heads. Each has its piece's colour."
+    )
 
 
 def poster(journey: Journey) -> Scene:
@@ -74,7 +76,7 @@ def poster(journey: Journey) -> Scene:
         if journey.stack == "encoder"
         else _("This model is a decoder alone, like GPT. It reads a text and writes on. Press Play to watch how.")
     )
-    note = _("A ribbon shows how much a written piece drew on a piece that was read. Point at any word.")
+    note = _("A ribbon shows how much an output piece attended to an input piece. Point at any word.")
     return Scene("start", caption, [Shot(_desk(journey), 0.1)], _figure_1(), _("The Transformer"), note)
 
 
@@ -91,7 +93,7 @@ def _first_pieces(journey: Journey) -> list[Scene]:
     starting = [WORDS, memory, replace(desk[1], weights={}, tips=()), output]
     starts = Scene(
         "decoder",
-        _("The encoder has read the sentence. Now the decoder writes, one piece at a time, from a start mark."),
+        _("The encoder has read the sentence. Now the decoder writes, one piece at a time, after a start token."),
         [Shot(starting, 2 if at in (1, column) else 0.7, ["decoder-tokens"], at, at) for at in range(1, column + 1)],
         Pointer(_("How it writes"), "decoding"),
         _("Decoder"),
@@ -107,20 +109,23 @@ def _first_pieces(journey: Journey) -> list[Scene]:
     masked = Scene(
         "mask",
         _(
-            "To choose a piece, it first looks back at what it has written. A mask hides the future: that gets no "
+            "To choose a piece, the decoder first attends to what it has written. A mask gives later positions zero "
             "weight."
         )
         if not weights[column, column:].any()
-        else _("The paper hides the future from the decoder with a mask. This model was built without one."),
+        else _("The paper hides later pieces from the decoder with a mask. This model was built without one."),
         [Shot(own, 5, ["decoder-self-attention"], column, column)],
         Pointer(_("Why the decoder is masked"), "masks", {"level": "future"}),
         _("Decoder · Masked attention"),
-        _("The last piece written makes the query. In training the later pieces are there, so they must be hidden."),
+        _(
+            "The query comes from the last piece written. In training the whole target is given, so later pieces must "
+            "be hidden."
+        ),
     )
     crossing = journey.while_writing("cross")[column]
     caption = _(
-        "Then its query meets the keys of the sentence that was read, and their values flow in. It draws most on "
-        "“{word}”: {share}."
+        "Then comes cross attention: the decoder's query is compared with the source sentence's keys. It attends most "
+        "to “{word}”: {share}."
     ).format(word=labels_of(journey.read)[crossing.argmax()], share=percent(crossing.max()))
     shot = Shot(
         [desk[0], memory, replace(desk[1], focused=True), output], 5.5, ["decoder-cross-attention"], column, column
@@ -137,8 +142,8 @@ def decoder(model: Subject, journey: Journey) -> list[Scene]:
     column = journey.shown_column
     bars, (below, flow, above) = _bars(model, journey, column), _desk(journey)
     caption = _(
-        "From all this, it gives a probability to each of the {count:,} pieces that it knows. “{piece}” leads, at "
-        "{share}."
+        "The decoder then gives a probability to each of the {count:,} pieces in its vocabulary. “{piece}” is "
+        "likeliest, at {share}."
     )
     guess = Scene(
         "guess",
@@ -154,15 +159,16 @@ def decoder(model: Subject, journey: Journey) -> list[Scene]:
 def _why_passed_over(model: Searcher, journey: Journey, column: int, bars: Bars) -> str:
     detour = Detour.at(model, journey, column)
     if detour.text is None:
-        caption = _("The search takes “{chosen}”, since it may not write the tallest bar, “{tallest}”, here.")
+        caption = _("The search takes “{chosen}”, since the likeliest piece, “{tallest}”, is not allowed here.")
     elif detour.scores_higher:
         caption = _(
-            "The search takes “{chosen}”. The tallest bar leads to “{other}”, which scores higher in the end, but fell "
-            "out of the best {beam} on the way."
+            "The search takes “{chosen}”. The likeliest piece leads to “{other}”, which scores higher in the end, but "
+            "dropped out of the top {beam} on the way."
         )
     else:
         caption = _(
-            "The search takes “{chosen}”, not the tallest bar. It compares whole sentences, and “{other}” scores lower."
+            "The search takes “{chosen}”, not the likeliest piece. It compares whole sentences, and “{other}” scores "
+            "lower."
         )
     return caption.format(chosen=bars.pieces[bars.chosen], tallest=bars.pieces[0], other=detour.text, beam=PAPER_BEAM)
 
@@ -188,7 +194,7 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
         if isinstance(model, Searcher) and column in journey.passed_over:
             if shots:
                 add("loop", again, shots)
-            note = _("This is beam search: it keeps the {beam} best beginnings, and allows for length.")
+            note = _("Beam search keeps the {beam} best partial outputs, and corrects scores for length.")
             caption, shots = _why_passed_over(model, journey, column, bars), []
             add("beam", caption, [replace(shot, seconds=5.5, blocks=_OUTPUT)], note.format(beam=PAPER_BEAM))
         elif column > first:
@@ -196,9 +202,12 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
     if shots:
         add("loop", again, shots)
     caption = (
-        _("It stops when it chooses the end mark. Attention let each piece reach any word of the sentence.")
+        _("The decoder stops when it chooses the end token. Attention let each piece use any word of the source.")
         if isinstance(model, Searcher)
-        else _("Here it always took the tallest bar. It could go on for ever, and a chatbot writes by this same loop.")
+        else _(
+            "Here the model always took the likeliest piece. It could keep going, and a chatbot writes by this same "
+            "loop."
+        )
     )
     return [*scenes, Scene("done", caption, [Shot(desk, 4)], _figure_1(), _("The Transformer"), _ribbon_note())]
 
@@ -228,35 +237,38 @@ def encore(model: Subject, taught: Journey, column: int, known: bool, blocks: Se
         scene(
             "wrong",
             _(
-                "How did it learn? From example texts. This example goes on with “{piece}”, but the model gives that "
+                "How did it learn? From example texts. Here the right next piece is “{piece}”, but the model gives it "
                 "{share}."
             )
             if known
-            else _("How did it learn? From examples. Say that “{piece}” is right here. Its bar has {share}."),
+            else _("How did it learn? From examples. Suppose “{piece}” is right here. Its probability is {share}."),
             [flow, before],
             _OUTPUT,
-            _("The example is “{text}” Only its own piece counts as right, even where another would do.").format(
+            _("The example is “{text}” Only the example's piece counts as right, even if another would fit.").format(
                 text=taught.trace.target or taught.trace.source
             ),
         ),
         scene(
             "error",
             _(
-                "That shortfall is the error. It flows back, and tells each of the model's {count:,} numbers which way "
-                "to move."
+                "The loss measures this error. Backpropagation finds which way to move each of the model's {count:,} "
+                "parameters to lower it."
             ),
             [back, before],
             blocks,
-            _("A wider ribbon means more blame for the error: a larger gradient at that piece's vector."),
+            _("A wider ribbon means a larger gradient: the loss is more sensitive to that piece's embedding."),
         ),
         scene(
             "better",
             _(
-                "They all move a little, and “{piece}” goes from {share} to {now}. Training repeats this very many "
-                "times."
+                "The parameters move a little, and “{piece}” goes from {share} to {now}. Training repeats this step "
+                "many times."
             ),
             [flow, after],
             _OUTPUT,
-            _("A real step, on a spare copy of the model. In real training, thousands of pieces share one step."),
+            _(
+                "This is a real gradient step, on a copy of the model. In real training, one step uses thousands of "
+                "pieces."
+            ),
         ),
     ]

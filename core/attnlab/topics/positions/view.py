@@ -35,8 +35,8 @@ def waves(link: Link) -> View:
     sweep = link.sweep("position", {p: _("Position {p}").format(p=p) for p in range(length)})
     fastest, slowest = 2 * math.pi / frequencies(d_model, base)[[0, -1]]
     finding = _(
-        "A position sets {pairs} turning hands. The fastest goes round in {fastest:.1f} positions, the slowest in "
-        "{slowest:,.0f}."
+        "Each of the {pairs} pairs of dimensions is a point that circles as the position grows. One turn takes from "
+        "{fastest:.1f} to {slowest:,.0f} positions."
     )
     yield Finding(finding.format(pairs=d_model // 2, fastest=fastest, slowest=slowest))
     yield Chart(encoding_figure(length, d_model, base, sweep.value), "encoding", sweep=sweep)
@@ -48,16 +48,16 @@ def shift(link: Link) -> View:
     sweep = link.sweep("shift", {k: _("Shift k = {k}").format(k=k) for k in shifts})
     k, table = sweep.value, encoding(length, d_model, base)
     finding = _(
-        "Any two positions {k} apart have cosine {cosine:.2f}, and one rotation takes every p to p + {k}, with an "
-        "error of at most {error:.0e}."
+        "Encodings {k} positions apart always have cosine {cosine:.2f}. One rotation matrix maps every PE[p] to PE[p + "
+        "{k}], with an error of at most {error:.0e}."
     )
     error = shift_errors(k, length, d_model, base).max()
     yield Finding(finding.format(k=k, cosine=cosines(table, table)[0, k], error=error))
     yield Chart(shift_figure(length, d_model, base, shifts, k), "shift_chart", sweep=sweep)
     yield Caption(
         _(
-            "M does not depend on p, so a head can learn “k places back” as one linear map. The error is float32 "
-            "rounding."
+            "The rotation M does not depend on the position p, so a head can learn to attend k positions back with one "
+            "linear map. The error is float32 rounding."
         )
     )
 
@@ -72,8 +72,8 @@ def in_a_model(link: Link) -> View:
     with link.work.computing():
         seeing, unseeing = (TwoOrders.of(each, *sentences, MOST_TOKENS) for each in (model, blind))
     finding = _(
-        "With positions the translations {first}. Without, they {second}, and the worst-matched token has cosine "
-        "{twin:.2f}."
+        "With positions the translations {first}. Without, they {second}, and each token of sentence 1 has a match in "
+        "sentence 2 at cosine {twin:.2f} or more."
     )
     first, second = (
         _("are the same") if len(set(each.translations)) == 1 else _("differ") for each in (seeing, unseeing)
@@ -91,8 +91,8 @@ def in_a_model(link: Link) -> View:
     if not seeing.same_pieces:
         yield Notice(
             _(
-                "These sentences differ in their pieces, and not only in order, so they can differ even without "
-                "positions."
+                "These sentences have different tokens, and not only a different order, so their translations can "
+                "differ even without positions."
             )
         )
     for number, (text, found) in enumerate(zip(sentences, seeing.notes, strict=True)):
@@ -103,8 +103,8 @@ def in_a_model(link: Link) -> View:
 
 def race(link: Link) -> View:
     remark = _(
-        "Without positions the encoder sees a bag of digits: the model can learn which digits to write, but not "
-        "their order. The paper reports no such run."
+        "Without positional encoding, the encoder cannot tell the order of the digits: the model can learn which "
+        "digits to write, but not in which order. The paper reports no such run."
     )
     yield from racetrack(link, "positions", {"sinusoidal": _("with sinusoids"), "none": _("without positions")}, remark)
 
@@ -122,8 +122,8 @@ def formula() -> Formula:
         r"PE_{p,\,2i} = \sin\frac{p}{10000^{2i/d_\text{model}}} \qquad PE_{p,\,2i+1} = "
         r"\cos\frac{p}{10000^{2i/d_\text{model}}}",
         _(
-            "Self-attention is equivariant: reorder its inputs, and its outputs are reordered alike. Only this sum "
-            "breaks that symmetry."
+            "Self-attention without a mask ignores order: reorder its inputs, and its outputs are only reordered in "
+            "the same way. Adding this encoding to each embedding is what lets the encoder use word order."
         ),
         ["model.positions:sinusoids", "topics.positions.compute:shift_matrix"],
     )

@@ -87,15 +87,16 @@ def view(link: Link) -> View:
         with_sum, without = map(through_untrained_layers, ("post-norm", "no-residual"))
     sweep = link.sweep("depth")
     finding = _(
-        "After {depth} untrained layers, tokens still differ by {kept:.2g} with residuals, and by {lost:.2g} without."
+        "After {depth} untrained layers, the mean cosine distance between tokens is {kept:.2g} with residuals, and "
+        "{lost:.2g} without."
     )
     kept, lost = (each.difference()[sweep.value] for each in (with_sum, without))
     yield Finding(finding.format(depth=sweep.value, kept=kept, lost=lost))
     yield Chart(depth_figure(with_sum, without, sweep.value), "depth_chart", sweep=sweep)
     yield Caption(
         _(
-            "{count} different tokens in an untrained encoder, with seed {seed}. The difference is 1 − their mean "
-            "cosine. Attention averages, so it shrinks either way, but far faster without the sum: then neither the "
-            "input nor its gradient gets through to learn from."
+            "{count} different tokens in an untrained encoder, with seed {seed}. Their difference, or cosine distance, "
+            "is 1 − their mean cosine. Attention averages tokens, so they grow alike either way, but far faster "
+            "without residuals. Then neither the input nor its gradient gets through, and the model cannot learn."
         ).format(count=TOKENS, seed=SEED)
     )

@@ -29,15 +29,15 @@ def add_and_norm(link: Link) -> View:
     kind = link.get("sublayer")
     stages = norms.stages(trace, layer, kind, token, opened.own.config.connection)
     if "x" in stages:
-        finding = _("For “{token}”, the sub-layer adds a vector {ratio:.2f} times as long as its input.")
+        finding = _("For “{token}”, the sub-layer adds a vector whose norm is {ratio:.2f} times that of its input.")
         yield Finding(finding.format(token=label, ratio=np.linalg.norm(stages["output"]) / np.linalg.norm(stages["x"])))
     else:
         yield Finding(_("This model has no residuals, so the sub-layer's output replaces its input."))
     yield Chart(stages_figure(stages), "stages")
     yield Caption(
         _(
-            "The norm brings a vector to a spread of 1, and then applies a learned gain. So the result's spread is "
-            "not exactly 1."
+            "The norm scales a vector to a spread (standard deviation) of 1, and then multiplies it by a learned gain. "
+            "So the result's spread is not exactly 1."
         )
     )
 
@@ -56,14 +56,14 @@ def two_norms(link: Link) -> View:
     at = found.paddings.index(sweep.value)
     by_layer, by_batch = (norms.moved(each)[at] for each in (found.layer_norm, found.batch_norm))
     finding = _(
-        "In a padded batch, “{token}” moves by {layer:.0%} of its length under LayerNorm, and by {batch:.0%} under "
-        "BatchNorm."
+        "In a padded batch, the vector of “{token}” differs from its unbatched value by {layer:.0%} under LayerNorm, "
+        "and by {batch:.0%} under BatchNorm."
     )
     yield Finding(finding.format(token=label, layer=by_layer, batch=by_batch))
     yield Chart(norms_figure(found, sweep.value), "two_norms", sweep=sweep)
     yield Caption(
         _(
-            "A dot is one dimension. LayerNorm averages within one token. BatchNorm averages one dimension over all "
-            "tokens, so the other sentence and the padding leak in."
+            "A dot is one dimension. LayerNorm normalises each token's vector alone. BatchNorm normalises each "
+            "dimension over all tokens in the batch, so the other sentence and the padding change the result."
         )
     )

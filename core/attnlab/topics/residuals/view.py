@@ -28,8 +28,8 @@ def in_a_model(link: Link) -> View:
 
 def race(link: Link) -> View:
     remark = _(
-        "Without the sum, the input and the gradient must pass through every untrained sub-layer. **The effect "
-        "fades** in a shallow model: choose one layer in the sidebar, and run it live. The paper reports no such "
+        "Without residual connections, the input and the gradient must pass through every untrained sub-layer. **The "
+        "effect fades** in a shallow model: set Layers to 1 in the sidebar, and run it live. The paper reports no such "
         "run."
     )
     yield from racetrack(link, "residuals", {"with": _("with residuals"), "without": _("without")}, remark)
@@ -57,8 +57,8 @@ def formula() -> Formula:
         r"\mathrm{LayerNorm}\big(x + \mathrm{Sublayer}(x)\big) \qquad "
         r"\mathrm{LayerNorm}(z) = \gamma \, \frac{z - \mathrm{mean}(z)}{\mathrm{std}(z)} + \beta",
         _(
-            "Attention averages over tokens, so each untrained layer makes them more alike. The sum slows that down, "
-            "and gives the gradient a way round the sub-layer."
+            "Attention averages over tokens, so each untrained layer makes their vectors more alike. Adding the input "
+            "x back (the residual connection) slows this down, and lets the gradient bypass the sub-layer."
         ),
         ["model.connections:AddAndNorm.forward", "model.connections:NoResidual.forward"],
     )

@@ -26,8 +26,8 @@ def view(link: Link) -> View:
 def _top_key(by_width: Widths, d_k: int) -> Finding:
     scaled, unscaled = by_width[d_k]
     finding = _(
-        "At d_k = {d_k:,} the top key takes on average {scaled:.0%} of the attention with the factor, and "
-        "{unscaled:.0%} without."
+        "At d_k = {d_k:,} the largest attention weight averages {scaled:.0%} when the scores are divided by √d_k, and "
+        "{unscaled:.0%} when they are not."
     )
     return Finding(finding.format(d_k=d_k, scaled=scaled.largest_weight, unscaled=unscaled.largest_weight))
 
@@ -35,28 +35,39 @@ def _top_key(by_width: Widths, d_k: int) -> Finding:
 def _rows(by_width: Widths, sweep: Sweep[int]) -> View:
     yield _top_key(by_width, sweep.value)
     yield Chart(figures.rows_figure(by_width, sweep.value), "softmax_rows", sweep=sweep)
-    yield Text(_("d_k is how many numbers a query and a key hold. Drag it, and watch the right side."))
+    yield Text(
+        _("d_k is the number of dimensions of a query or a key. Drag the slider, and watch the right-hand chart.")
+    )
 
 
 def _spread(by_width: Widths, sweep: Sweep[int]) -> View:
     scaled, unscaled = (side.scores.std() for side in by_width[sweep.value])
     finding = _(
-        "A score adds up {d_k:,} products, so scores spread by {unscaled:.1f}, about √d_k. Dividing brings that back "
-        "to {scaled:.1f}."
+        "A score is a sum of {d_k:,} products, so its standard deviation is {unscaled:.1f}, about √d_k. Dividing by "
+        "√d_k brings it to {scaled:.1f}."
     )
     yield Finding(finding.format(d_k=sweep.value, scaled=scaled, unscaled=unscaled))
     yield Chart(figures.spread_figure(by_width, sweep.value), "spread", sweep=sweep)
-    yield Text(_("Both sides have the same axis. A score that leads by 5 already gets 148 times the weight."))
+    yield Text(
+        _(
+            "Both charts have the same axis. After the softmax, a score that is higher by 5 gets e⁵ ≈ 148 times the "
+            "weight."
+        )
+    )
 
 
 def _gradient(by_width: Widths, sweep: Sweep[int]) -> View:
     scaled, unscaled = (side.dead_share for side in by_width[sweep.value])
     finding = _(
-        "Without the factor, {unscaled:.0%} of the softmax rows pass back almost no gradient. With it, {scaled:.0%}."
+        "Without dividing by √d_k, {unscaled:.0%} of the softmax rows pass almost no gradient back to their query. "
+        "With it, {scaled:.0%}."
     )
     yield Finding(finding.format(scaled=scaled, unscaled=unscaled))
     yield Chart(figures.gradient_figure(by_width, sweep.value), "gradient", sweep=sweep)
-    note = _("A model learns only through its gradients. We call a row dead if its gradient is below {limit}.")
+    note = _(
+        "A model learns only through its gradients. A row is one query's softmax, and we call it dead if the gradient "
+        "norm at that query is below {limit}."
+    )
     yield Text(note.format(limit=compute.DEAD))
 
 
@@ -65,9 +76,9 @@ def _all_at_once(by_width: Widths, sweep: Sweep[int]) -> View:
     yield _top_key(by_width, sweep.value)
     yield Chart(figures.scaling_figure(by_width, sweep.value), "saturation", sweep=sweep)
     gradients = _(
-        "**Rows with a dead gradient (below {limit}): {dead:.0%} without the factor, {alive:.0%} with it.** Over "
-        "all rows, the median gradient is {median:.2g} against {scaled_median:.2g}, but the mean is {mean:.2g} "
-        "against {scaled_mean:.2g}: it follows the few largest, up to {spike:.2g}."
+        "**Dead rows (gradient norm below {limit}): {dead:.0%} without ÷ √d_k, {alive:.0%} with it.** The median norm "
+        "is {median:.2g} without and {scaled_median:.2g} with. The means, {mean:.2g} and {scaled_mean:.2g}, hide dead "
+        "rows, since a few large norms (up to {spike:.2g}) dominate a mean."
     )
     yield Text(
         gradients.format(
@@ -82,9 +93,9 @@ def _all_at_once(by_width: Widths, sweep: Sweep[int]) -> View:
         )
     )
     method = _(
-        "Dotted bells are the "
-        "prediction, and the blue band is the whole axis of the left histogram. The Jacobian's line comes from "
-        "autograd and its dots from the formula; they differ by at most {error:.0e}."
+        "Dotted curves are the predicted normal distributions, and the blue band marks the range of the left "
+        "histogram's axis. In the Jacobian panel, the line is from autograd and the dots from the formula; they differ "
+        "by at most {error:.0e}."
     )
     error = max(side.jacobian_error for sides in by_width.values() for side in sides)
     yield Caption(method.format(error=error))

@@ -31,9 +31,10 @@ def in_a_model(link: Link) -> View:
 
 def race(link: Link) -> View:
     remark = _(
-        "Here one head has d_k = 128. Without the factor, attention starts saturated and stays so. Its gradients "
-        "do not look small, since a norm, like a mean, follows the largest. **The effect fades** with narrower "
-        "heads: choose 4 or 8 heads in the sidebar, and run it live. The paper reports no such run."
+        "Here one head has d_k = 128. Without ÷ √d_k, the softmax starts saturated and stays so: one key gets nearly "
+        "all the weight. The gradient norm of W_Q and W_K still does not look small, since a few very large gradients "
+        "dominate it. **The effect fades** with a smaller d_k: choose 4 or 8 heads in the sidebar, and run it live. "
+        "The paper reports no such run."
     )
     yield from racetrack(link, "scaling", {"scaled": _("with ÷ √d_k"), "unscaled": _("without")}, remark)
 
@@ -56,8 +57,9 @@ def formula() -> Formula:
     return Formula(
         r"\mathrm{Var}(q \cdot k) = d_k \qquad \frac{\partial w_i}{\partial s_j} = w_i(\delta_{ij} - w_j)",
         _(
-            "q·k sums d_k products of variance 1, so its spread is √d_k. Scores that far apart give one key all the "
-            "weight, and there the softmax is flat: a change in a score changes nothing, so nothing is learned."
+            "q·k is a sum of d_k products of variance 1, so its standard deviation is √d_k. Scores that far apart give "
+            "one key nearly all the weight. The softmax is then saturated: changing a score hardly changes the "
+            "weights, so the gradient is almost zero."
         ),
         [
             "model.attention:explicit_attention",

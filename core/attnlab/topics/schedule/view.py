@@ -31,26 +31,27 @@ def schedule(link: Link) -> View:
     sweep = link.sweep("warmup")
     warmup, rows = sweep.value, read_rows(run.metrics_path, "train")
     finding = _(
-        "The rate climbs to {peak:.2g} at step {warmup:,}, then falls with 1/√step: half the peak at step {half:,}."
+        "The learning rate rises to {peak:.2g} at step {warmup:,}, then falls as 1/√step, to half its peak at step "
+        "{half:,}."
     )
     yield Finding(finding.format(peak=warmup_rate(warmup, d_model, warmup), warmup=warmup, half=4 * warmup))
     yield Chart(schedule_figure(d_model, WARMUPS, warmup, run.config, rows), "rates", sweep=sweep)
     yield Text(
         _(
-            "At first the gradients are large and change fast, so a full-size step can wreck a deep model for good. "
-            "The next tab races that."
+            "Early gradients are large and change fast, so starting at the full learning rate can stop a deep model "
+            "from ever learning. The next tab tests this."
         )
     )
-    linear = _("The run on the right decays linearly, and not by Equation 3. Its command:")
+    linear = _("In the run on the right, the learning rate decays linearly, and not by Equation 3. Its command:")
     yield Caption(linear if run.config.train.schedule == "linear" else _("The command of the run on the right:"))
     yield Command(train_command(run.recipe, run.config, run.device))
 
 
 def race(link: Link) -> View:
     remark = _(
-        "The paper's layers put the norm after the sum; pre-norm puts it before the sub-layer. **The effect "
-        "fades** at a lower rate or with one layer: choose either in the sidebar, and run it live. The paper "
-        "reports no such run."
+        "The paper applies LayerNorm after the residual sum (post-norm); pre-norm applies it before the sub-layer. "
+        "**The effect fades** at a lower learning rate or with one layer: choose either in the sidebar, and run it "
+        "live. The paper reports no such run."
     )
     arms = {"warmup": _("with warmup"), "no-warmup": _("without"), "pre-norm": _("pre-norm, without warmup")}
     yield from racetrack(link, "warmup", arms, remark)
@@ -58,9 +59,15 @@ def race(link: Link) -> View:
 
 def smoothing(link: Link) -> View:
     sweep = link.sweep("smoothing")
-    finding = _("With ε = {value:.2f} the loss is lowest at {best:.0%} confidence, and being any surer is punished.")
+    finding = _(
+        "With ε = {value:.2f} the loss is lowest when the right token gets a probability of {best:.0%}. A higher "
+        "probability raises the loss."
+    )
     if not sweep.value:
-        finding = _("With ε = 0 the loss keeps falling up to 100% confidence, so the scores grow without end.")
+        finding = _(
+            "With ε = 0 the loss keeps falling as the right token's probability nears 100%, so training pushes the "
+            "logits apart without limit."
+        )
     yield Finding(finding.format(value=sweep.value, best=smoothed_target(sweep.value)[0]))
     yield Chart(smoothing_figure(SMOOTHINGS, sweep.value), "smoothing_chart", sweep=sweep)
     yield Text(
@@ -82,15 +89,15 @@ def in_a_model(link: Link) -> View:
     predictions = Predictions.of((yield from sentence(link, opened, ["logits"])))
     best, confidences = 0.9 + 0.1 / len(opened.own.tokenizer), np.exp(-predictions.losses)
     finding = _(
-        "Its surest token gets {surest:.0%}, and the median one {median:.0%}. The paper's ε = 0.1 aims at {best:.0%}."
+        "The model's highest token probability is {surest:.0%}, and the median is {median:.0%}. With the paper's ε = "
+        "0.1, the training target is {best:.0%}."
     )
     yield Finding(finding.format(surest=confidences.max(), median=np.median(confidences), best=best))
     yield Chart(confidence_figure(predictions, best), "confidence")
     yield Caption(
         _(
-            "Every shipped translator was trained with ε = 0.1. That is a pull and not a cap, so a token can lie "
-            "above the "
-            "line."
+            "Every shipped translator was trained with ε = 0.1. Smoothing penalises higher probabilities but does not "
+            "forbid them, so a bar can pass the line."
         )
     )
 
@@ -107,7 +114,10 @@ def formula() -> Formula:
     return Formula(
         r"\text{rate} = d_\text{model}^{-0.5} \cdot \min\big(\text{step}^{-0.5},\ \text{step} \cdot "
         r"\text{warmup}^{-1.5}\big)",
-        _("Label smoothing takes a share ε from the right token and spreads it over the whole vocabulary."),
+        _(
+            "Label smoothing changes the training target: it takes a probability of ε from the right token and spreads "
+            "it evenly over the whole vocabulary."
+        ),
         ["training.schedules:warmup_rate", "training.loss:smoothed_loss"],
         twin="training.loss:smoothed_loss",
     )

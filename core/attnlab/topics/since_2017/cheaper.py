@@ -79,20 +79,20 @@ def sparse(link: Link) -> Picture:
     means = {name: float(each.mean()) for name, each in errors.items() if name != "full"}
     best = min(means, key=means.__getitem__)
     finding = _(
-        "Put into a trained model, no shortcut is exact. Averaged over its {count} encoder heads, even the best, "
-        "“{name}”, is {error:.0%} off. The maps show one head."
+        "No approximation matches full attention in this trained model. Over its {count} encoder heads, the best, "
+        "“{name}”, has a mean output error of {error:.0%}. The maps show one head."
     )
     return Picture(
         finding.format(count=errors[best].numel(), name=names[best], error=means[best]),
         _(
-            "A blank is a pair never looked at. Windows and strides choose by position, and Reformer by hashing "
-            "similar vectors together. Linformer mixes the keys into a few. Linear attention drops the softmax, and "
-            "sums the keys first."
+            "A blank cell is a query–key pair that is skipped. Windows and strides choose pairs by position, and "
+            "Reformer by hashing similar vectors together. Linformer projects the keys down to a few. Linear attention "
+            "drops the softmax, so it can sum over the keys first."
         ),
         Chart({"data": data, "layout": grid_of_panels(panels, 3, HEIGHT + 10, 0.03, 0.13)}, "sparse"),
         _(
-            "All avoid the n² cost. This head of en-de trained with full attention; a model that trains with a "
-            "shortcut adapts to it. Yellow is a weight of 30% or more."
+            "All five avoid the n² cost. This head of en-de was trained with full attention; a model trained with an "
+            "approximation adapts to it. Yellow is a weight of 30% or more."
         ),
         ("window", "linear"),
         ("fused", "windowed", "linformer", "hashed", "linear"),
@@ -127,19 +127,20 @@ def flash(link: Link) -> Picture:
         return traces, grid_of_panels(panels, 3, HEIGHT - 30, 0.03) | {"shapes": [_outline(tile, len(q))]}
 
     finding = _(
-        "It holds {held} of the {all:,} scores at a time, and ends in the numbers of Equation 1. Rounding leaves at "
-        "most {gap:.7f}."
+        "FlashAttention stores only {held} of the {all:,} scores at a time, yet its output equals Equation 1's, up to "
+        "a rounding error of {gap:.7f}."
     )
     return Picture(
         finding.format(held=TILE**2, all=scores.numel(), gap=max(1e-7, float((tiles[-1].output - exact).abs().max()))),
         _(
-            "The matrix is visited tile by tile, and each tile is thrown away. Each query keeps only its largest "
-            "score, its sum and its output so far, and rescales them when a larger score arrives."
+            "The score matrix is computed tile by tile, and each tile is discarded after use. Each query keeps only "
+            "its largest score, its softmax denominator and its output so far, and rescales them when a larger score "
+            "arrives."
         ),
         Chart(swept([heatmap(3, packed(exact), limit)], at_tile, captions, sweep.value), "flash", sweep=sweep),
         _(
-            "Memory grows with n and no longer with n², and a tile fits a GPU's fastest memory. The arithmetic is "
-            "still n². This is a real head of en-de."
+            "Memory grows with the length n and no longer with n², and a tile fits a GPU's fastest memory. The FLOPs "
+            "still grow with n². This is a real head of en-de."
         ),
         timed=("explicit", "fused"),
     )

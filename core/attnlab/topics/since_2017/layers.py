@@ -71,19 +71,20 @@ def prenorm(link: Link) -> Picture:
         Panel(bold(_("One vector, normed both ways")), axis(_("Dimension"))),
     ]
     finding = _(
-        "Down {layers} untrained layers, the direct path keeps {post:.2%} of the gradient in the paper's wiring, and "
-        "{pre:.0%} with pre-norm."
+        "Through {layers} untrained layers, the direct (residual) path keeps {post:.2%} of the gradient with the "
+        "paper's post-norm, and {pre:.0%} with pre-norm."
     )
     return Picture(
         finding.format(layers=LAYERS, post=kept["post-norm"][-1], pre=kept["pre-norm"][-1]),
         _(
-            "The paper norms after each sum, so the way round the sub-layers passes through every norm. Pre-norm moves "
-            "the norm inside the branch, and leaves that way clear. RMSNorm only rescales, and subtracts no mean."
+            "The paper normalises after each residual sum, so the residual path passes through every norm. Pre-norm "
+            "normalises only the sub-layer's input, and leaves the residual path unchanged. RMSNorm rescales without "
+            "subtracting the mean."
         ),
         Chart({"data": traces, "layout": legend_above(grid_of_panels(panels, 2, HEIGHT, 0.1))}, "prenorm"),
         _(
-            "Deep models start more safely. It costs one more norm at the top. More gradient flows through the "
-            "sub-layers, which this picture leaves out."
+            "Pre-norm makes early training of deep models more stable, and needs one more norm after the last layer. "
+            "The chart omits the gradient through the sub-layers."
         ),
         ("pre-norm", "rms"),
     )
@@ -102,17 +103,20 @@ def swiglu(link: Link) -> Picture:
         sweep.value,
     )
     finding = _(
-        "At a = 2, a ReLU neuron always gives 2. A gated one gives {value:.2f} when b is {b}: a opens the gate, and b "
-        "passes through."
+        "At a = 2, a ReLU neuron always outputs 2. A SwiGLU neuron outputs {value:.2f} when b is {b}: the gate "
+        "swish(a) scales b."
     )
     return Picture(
         finding.format(value=float(functional.silu(torch.tensor(2.0))) * sweep.value, b=f"{sweep.value:g}"),
         _(
-            "A neuron takes two projections of the token, a and b, and multiplies them. So one feature decides whether "
-            "to speak, and another what to say. Swish is a smooth ReLU."
+            "A neuron computes two linear projections of the token's vector, a and b, and outputs swish(a) × b. So a "
+            "is a gate that controls how much of b passes. Swish is a smooth ReLU."
         ),
         Chart(figure, "swiglu", sweep=sweep),
-        _("It needs three matrices in place of two, so models keep two thirds of the neurons, at the same size."),
+        _(
+            "SwiGLU has three weight matrices, not two, so models use two thirds as many neurons to keep the same "
+            "parameter count."
+        ),
         ("swiglu",),
     )
 
@@ -139,19 +143,19 @@ def experts(link: Link) -> Picture:
     ]
     data = [heatmap(1, shares[0], **colour_bar(_("Share of the token"))), heatmap(2, shares[1])]
     finding = _(
-        "Each letter goes to 2 of 4 experts. On this line the busiest gets {plain:.0%} of the work, and {balanced:.0%} "
-        "with the balancing loss. Even is 25%."
+        "Each letter is routed to 2 of 4 experts. On this text the busiest expert gets {plain:.0%} of the load, or "
+        "{balanced:.0%} with the balancing loss. An even load is 25%."
     )
     return Picture(
         finding.format(plain=loads[0].max(), balanced=loads[1].max()),
         _(
-            "There are several feed-forward blocks, and a small router picks two for each token. An expert that is "
-            "picked improves and is picked more, so an extra loss rewards an even load."
+            "A layer has several feed-forward blocks, the experts, and a small router picks two for each token. An "
+            "expert that is picked improves and is picked more, so an extra loss term rewards an even load."
         ),
         Chart({"data": data, "layout": grid_of_panels(panels, 1, HEIGHT + 10, down=0.27)}, "experts"),
         _(
-            "More parameters for the same arithmetic, but all must fit in memory. These are the top layers of two tiny "
-            "recorded models."
+            "Experts add parameters without adding FLOPs per token, but all must fit in memory. The charts show the "
+            "last layer of two tiny recorded models."
         ),
         ("balanced",),
         more=[Widget("line")],

@@ -65,8 +65,8 @@ def grouped(link: Link) -> Picture:
         ], layout
 
     finding = _(
-        "With keys and values for {count} of its 32 heads, Llama 3 8B's cache for {tokens:,} tokens is {size:.2f} GB. "
-        "For all 32 it is {whole:.2f} GB."
+        "With {count} key–value heads for its 32 query heads, Llama 3 8B's cache for {tokens:,} tokens is {size:.2f} "
+        "GB. With 32 it would be {whole:.2f} GB."
     )
     return Picture(
         finding.format(count=sweep.value, tokens=CONTEXT, size=sizes[sweep.value], whole=sizes[LLAMA.heads]),
@@ -76,8 +76,8 @@ def grouped(link: Link) -> Picture:
         ),
         Chart(swept([], with_groups, GROUPS, sweep.value), "grouped", sweep=sweep),
         _(
-            "Less memory for each conversation, and less to read at each step. Heads in a group cannot look for wholly "
-            "different things. Llama 3 8B itself has 8 key–value heads, and keeps 16 bits a number."
+            "Each conversation needs less memory, and each step reads less. But heads in a group must share their keys "
+            "and values. Llama 3 8B itself has 8 key–value heads, and stores each number in 16 bits."
         ),
         ("grouped",),
     )
@@ -123,19 +123,20 @@ def state_space(link: Link) -> Picture:
 
     state, each_token = cache_bytes(config, 1, 1), cache_bytes(rival, 1, 1)
     finding = _(
-        "This Mamba keeps {state:.1f} kB, however long the text. A Transformer as wide and deep needs more after "
-        "{tokens} tokens."
+        "This Mamba's state is {state:.1f} kB at any length. The cache of a Transformer of the same width and depth is "
+        "larger after {tokens} tokens."
     )
     return Picture(
         finding.format(state=state / 1e3, tokens=state // each_token),
         _(
-            "Mamba has no attention. Each token decides how much of a fixed state to forget and overwrite. Unrolled, "
-            "that still weights the earlier tokens, but with signs, and differently in each channel."
+            "Mamba has no attention. Each token decides how much of a fixed-size state to forget and overwrite. The "
+            "output is still a weighted sum over earlier tokens, but the weights can be negative, and differ in each "
+            "channel."
         ),
         Chart(swept(fixed, of_channel, captions, sweep.value), "mamba", sweep=sweep),
         _(
-            "Each step costs the same at any length. But what the state has dropped is gone. This is the top layer of "
-            "a tiny recorded model."
+            "Each step costs the same at any length, but what the state forgets cannot be recovered. The map shows the "
+            "last layer of a tiny recorded model."
         ),
         ("mamba",),
         ("fused", "mamba"),

@@ -53,8 +53,8 @@ def rotary(link: Link) -> Picture:
         )
 
     finding = _(
-        "Both vectors turn, and the angle between them stays. At a distance of {apart}, q · k is {first:.2f} at the "
-        "start and {here:.2f} at position {key}."
+        "Query and key rotate together, so their angle stays the same. At a distance of {apart}, q · k is {first:.2f} "
+        "with the key at position 0, and {here:.2f} at position {key}."
     )
     figure = swept([*fixed, heatmap(3, products, float(abs(products).max()))], moved, captions, sweep.value)
     return Picture(
@@ -62,13 +62,14 @@ def rotary(link: Link) -> Picture:
             apart=APART, first=products[APART, 0], here=products[sweep.value + APART, sweep.value], key=sweep.value
         ),
         _(
-            "Nothing is added to the input. Each pair of a query's or a key's numbers is turned like a clock's hand, "
-            "further for a later position. Their product then depends only on the distance: hence the stripes."
+            "RoPE adds nothing to the input. It rotates each pair of dimensions of a query or key by an angle "
+            "proportional to the position. So q · k depends on the distance, not on the positions themselves, which "
+            "gives the diagonal stripes."
         ),
         Chart(figure, "rope", sweep=sweep),
         _(
-            "No parameters and almost no arithmetic. Distances that training never saw still give angles that the "
-            "model has not met."
+            "RoPE needs no parameters and almost no computation. But distances that training never saw give angles "
+            "that are new to the model."
         ),
         ("rope",),
     )
@@ -90,19 +91,19 @@ def sloped(link: Link) -> Picture:
         Panel(bold(_("Weights, if all keys fit alike")), across, axis(tickformat=".0%")),
     ]
     finding = _(
-        "The steepest head gives {steep:.0%} of its weight to the nearest 4 of {count} tokens, and the flattest "
-        "{flat:.0%}."
+        "The head with the steepest slope gives {steep:.0%} of its weight to the nearest 4 of {count} tokens. The head "
+        "with the flattest gives {flat:.0%}."
     )
     return Picture(
         finding.format(steep=float(weights[0, :4].sum()), flat=float(weights[-1, :4].sum()), count=LENGTH),
         _(
-            "No position enters any vector. Each head lowers a score by its own fixed slope times the distance. So "
-            "some heads are short-sighted, and some see far."
+            "ALiBi adds no positional encoding to the vectors. Each head subtracts its own fixed slope times the "
+            "distance from each score. So some heads attend nearby, and others far back."
         ),
         Chart({"data": traces, "layout": legend_above(grid_of_panels(panels, 2, HEIGHT, 0.1))}, "alibi"),
         _(
-            "No parameters, and longer texts bring nothing new. The price is that far tokens are always at a "
-            "disadvantage."
+            "ALiBi has no parameters, and the same rule extends to longer texts. The cost is that distant tokens are "
+            "always penalised."
         ),
         ("alibi",),
     )

@@ -71,8 +71,8 @@ def choose_corpus(link: Link, visitor: Access) -> Generator[Block, None, Preview
     start, about = (
         link.get("start_from", starts, then=then),
         _(
-            "A few hundred pairs cannot train a translator from random weights, but they can teach a trained one a "
-            "subject's words. That is fine-tuning."
+            "A few hundred pairs are too few to train a translator from random weights, but they can teach a trained "
+            "model the vocabulary of a new field. That is fine-tuning."
         ),
     )
     yield Columns([[Widget("start_from")], [Caption(about)]], [1, 3], align="bottom")

@@ -12,7 +12,7 @@ def finding(link: Link, progress: Progress, step: int | None) -> str:
     if state in ("starting", "queued") and (waiting := place_and_wait(link, progress.run)):
         return waiting
     if state == "diverged":
-        return _("Not with these settings: the loss stopped being finite at step {step}. Try a lower rate.").format(
+        return _("Training diverged: the loss stopped being finite at step {step}. Try a lower learning rate.").format(
             step=progress.step
         )
     row = next((row for row in reversed(progress.validation) if step in (None, row["step"])), None)
@@ -26,7 +26,9 @@ def finding(link: Link, progress: Progress, step: int | None) -> str:
             **values
         )
     if progress.metric == "f1":
-        return _("At step {step:,}, after {time}, its brackets score F1 {score:.1f} on new sentences.").format(**values)
+        return _("At step {step:,}, after {time}, its parse trees score F1 {score:.1f} on new sentences.").format(
+            **values
+        )
     return _("At step {step:,}, after {time}, it scores BLEU {score:.1f} on new sentences.").format(**values)
 
 

@@ -50,8 +50,8 @@ def choose_settings(link: Link, preset: RunConfig) -> tuple[Block, dict[str, Any
     values |= choose_parts(link, preset.model, "model.")
     device = link.get("device", captioned(available_devices(), str))
     note = _(
-        "An empty d_k is d_model ÷ heads; d_v follows d_k. Fewer K/V heads give grouped queries. In a rival, "
-        "d_ff is the width. The optimizer is {name}, with a linear decay."
+        "An empty d_k means d_model ÷ heads; d_v changes with d_k. Fewer K/V heads give grouped-query attention. In a "
+        "non-Transformer, d_ff is the layer width. The optimizer is {name}, with linear learning-rate decay."
     )
     heads = values["model.heads"] if type(values["model.heads"]) is int else preset.model.heads
     parts = [Widget(f"model.{name}") for name in part_labels()]

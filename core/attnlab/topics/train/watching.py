@@ -46,10 +46,15 @@ def messages(progress: Progress) -> View:
         yield Notice(status.message, "error")
     elif status.state == "diverged":
         yield Caption(
-            _("The curves and heads end at their last finite values, so after an early blow-up they are almost empty.")
+            _(
+                "The curves and heads stop at their last finite values, so they are almost empty if the run diverged "
+                "early."
+            )
         )
     elif status.state == "interrupted":
-        yield Notice(_("Its process ended unexpectedly. Continue takes it up from its last checkpoint."), "warning")
+        yield Notice(
+            _("The training process ended unexpectedly. “Continue” resumes it from its last checkpoint."), "warning"
+        )
 
 
 def buttons(visitor: Access, progress: Progress, recorded: bool) -> View:

@@ -65,7 +65,7 @@ def rate_figure(rates: Array, by_word: Mapping[str, float]) -> Spec:
         bars(2, list(range(len(by_word))), list(by_word.values()), colour),
     ]
     panels = [
-        Panel(bold(_("The same sense is nearer; the dots are guessing")), _depth_axis(len(rates)), shares),
+        Panel(bold(_("Cases with the same sense nearer (dotted: chance)")), _depth_axis(len(rates)), shares),
         Panel(bold(_("Word by word, after the last layer")), label_axis(list(by_word), tickangle=-45), shares),
     ]
     return {"data": traces, "layout": grid_of_panels(panels, 2, 380)}

@@ -28,14 +28,15 @@ def pieces(link: Link) -> View:
         nearest = compute.neighbours(opened.subject, ids, NEIGHBOURS)
     size, width = opened.subject.embeddings().shape
     finding = _(
-        "The model reads {count} pieces. Each id picks one of {size:,} rows of {width} numbers, whatever the context."
+        "The model reads {count} pieces. Each id picks one of the embedding table's {size:,} rows of {width} numbers, "
+        "whatever the context."
     )
     yield Finding(finding.format(count=len(ids), size=size, width=width))
     yield Html(neighbours_html(tokens, ids, nearest))
     yield Caption(
         _(
-            "␣ marks a space before a piece. No one chose these neighbours: pieces that are used alike come to lie "
-            "close."
+            "␣ marks a space before a piece. These neighbours were learned: pieces used in similar contexts get "
+            "similar embeddings."
         )
     )
 
@@ -66,12 +67,13 @@ def one_triple(senses: Senses, best: bool) -> View:
     same, other = found.likeness(2)[-1], found.likeness(1)[-1]
     finding = (
         _(
-            "Context pulls the senses of “{word}” apart: it ends at {same:.2f} with the same sense, and {other:.2f} "
-            "with another."
+            "Context pulls the senses of “{word}” apart: after the last layer, its cosine is {same:.2f} with the same "
+            "sense, and {other:.2f} with another."
         )
         if same > other
         else _(
-            "It can fail: “{word}” ends nearer to its other sense, at {other:.2f}, than to the same one, at {same:.2f}."
+            "It can fail: after the last layer, “{word}” is nearer to its other sense (cosine {other:.2f}) than to the "
+            "same sense ({same:.2f})."
         )
     )
     yield Finding(finding.format(word=word, same=same, other=other))
@@ -82,14 +84,16 @@ def one_triple(senses: Senses, best: bool) -> View:
 
 def rate(senses: Senses) -> View:
     finding = _(
-        "Over {words} words and {count} cases, the same sense ends nearer in {rate:.0%}. Guessing would get half."
+        "In {rate:.0%} of {count} cases from {words} words, a word's final vector is nearer to the same sense than to "
+        "the other. Guessing would get half."
     )
     yield Finding(finding.format(words=len(SENTENCES), count=len(senses.triples), rate=senses.rates[-1]))
     yield Chart(rate_figure(senses.rates, senses.by_word()), "sense_rate")
     yield Caption(
         _(
-            "Each word has four model-written sentences, two for each sense, and is always the fifth word. In the "
-            "table a word has one vector, and every case is a tie. In many, grammar tells the senses apart too."
+            "Each word has four model-written sentences, two for each sense, and is always the fifth word. The "
+            "embedding table has one vector for both senses, so there every case is a tie. In many cases, grammar also "
+            "tells the senses apart."
         )
     )
 
@@ -102,23 +106,31 @@ def your_own(link: Link, opened: OpenModel) -> View:
     found = compute.InContext.of(word, traces)
     other, same = found.likeness(1), found.likeness(2)
     finding = _(
-        "“{word}” starts at cosine {start:.2f} with itself in the other sense, and ends at {other:.2f}. In the same "
-        "sense it ends at {same:.2f}."
+        "The cosine between the two senses of “{word}” is {start:.2f} at the embedding and {other:.2f} after the last "
+        "layer. For the same sense it ends at {same:.2f}."
     )
     yield Finding(finding.format(word=word, start=other[0], other=other[-1], same=same[-1]))
     yield Chart(context_figure(found, sense_names()), "context")
     if same[-1] > other[-1] + 0.05:
         yield Caption(
-            _("Any context moves a word, so the third sentence is the control. Here the same sense stays closer.")
+            _(
+                "Any context changes a word's vector, so the third sentence, with the same sense, is the control. Here "
+                "it stays closer to the first."
+            )
         )
     else:
         yield Caption(
             _(
-                "Any context moves a word, so the third sentence is the control. Here the same sense is no closer, so "
-                "this model does not tell these senses apart. Try BERT."
+                "Any context changes a word's vector, so the third sentence, with the same sense, is the control. Here "
+                "it is not clearly closer, so this model does not tell these senses apart. Try BERT."
             )
         )
-    yield Caption(_("A vector holds its position too. For a fair test, keep the word at the same place in all three."))
+    yield Caption(
+        _(
+            "A word's vector also encodes its position. For a fair test, keep the word at the same position in all "
+            "three sentences."
+        )
+    )
     for key, trace in zip(BANKS, traces, strict=True):
         yield from notes(link, opened, trace.source, trace.notes, key)
 
@@ -134,6 +146,9 @@ def question() -> str:
 def formula() -> Formula:
     return Formula(
         r"x_t = \sqrt{d_\text{model}}\; E[\text{id}_t]",
-        _("The table gives a piece one vector. Each layer then adds what attention gathered from the other tokens."),
+        _(
+            "The embedding table E gives each piece one vector, whatever its context. In each layer, attention then "
+            "adds information from the other tokens."
+        ),
         ["model.network:Network.embed"],
     )

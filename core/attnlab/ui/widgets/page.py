@@ -48,5 +48,10 @@ def _show_formula(formula: Formula) -> None:
         st.markdown(formula.explanation)
         for name in formula.code:
             if name == formula.twin:
-                st.caption(_("This is the plain version. Faster code does most of the work, and is tested to agree."))
+                st.caption(
+                    _(
+                        "This is the simple reference implementation. The lab mostly runs faster code, which is tested "
+                        "to give the same results."
+                    )
+                )
             st.code(_source(name), language="python")
