@@ -20,8 +20,10 @@ def test_no_entry_is_missing_or_stale_and_each_keeps_its_fields():
     used = {each[2] for folder in ("core", "pages", "app") for each in extract_from_dir(ROOT / folder)}
     assert {"missing": used - set(entries), "stale": set(entries) - used} == {"missing": set(), "stale": set()}
     for english, chinese in entries.items():
-        first, second = (set(re.findall(r"\{\w[^{}]*\}|</?\w+>|\*\*", each)) for each in (english, chinese))
+        texts = (english[-1], chinese[0]) if isinstance(english, tuple) else (english, chinese)
+        first, second = (set(re.findall(r"\{[\w-][^{}]*\}|</?\w+>|\*\*", each)) for each in texts)
         assert first == second, english
+        assert re.search(r"\{(\{|--|\w+\.)", texts[0]) or i18n._(texts[0]) == texts[0]
 
 
 @pytest.mark.parametrize("name", lessons.SHIPPED)

@@ -9,7 +9,7 @@ from numbers import Number
 from typing import Any, ClassVar, Self
 
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined, option
 
 PAD, UNK, BOS, EOS = range(4)
 MAX_TRANSLATE_TOKENS = 1024
@@ -88,7 +88,7 @@ class _Section:
             if requirement := _requirement(setting, value):
                 raise LabError(
                     _("{key} must be {requirement}, not {value!r}.").format(
-                        key=f"{self.section}.{setting.name}", requirement=requirement, value=value
+                        key=option(f"{self.section}.{setting.name}"), requirement=requirement, value=value
                     )
                 )
 
@@ -143,21 +143,21 @@ class ModelConfig(_Section):
         super().__post_init__()
         if self.is_transformer and self.d_model % self.heads and None in (self.d_k, self.d_v):
             raise LabError(
-                _(
-                    "model.d_model ({d_model}) is not divisible by model.heads ({heads}). Change one of them. Or set "
-                    "both model.d_k and model.d_v."
+                joined(
+                    _("{model.d_model} ({d_model}) is not divisible by {model.heads} ({heads}). Change one of them."),
+                    _("Or set both {model.d_k} and {model.d_v}."),
                 ).format(d_model=self.d_model, heads=self.heads)
             )
         if self.heads % self.key_value_heads:
             raise LabError(
-                _("model.heads ({heads}) must be a multiple of model.kv_heads ({groups}).").format(
+                _("{model.heads} ({heads}) must be a multiple of {model.kv_heads} ({groups}).").format(
                     heads=self.heads, groups=self.kv_heads
                 )
             )
         if self.is_recurrent and self.d_ff % 2:
-            raise LabError(_("A recurrent model splits model.d_ff between two directions, so it must be even."))
+            raise LabError(_("A recurrent model splits {model.d_ff} between two directions, so it must be even."))
         for first, second in self._clashes():
-            names = [f"model.{name}={getattr(self, name)}" for name in (first, second)]
+            names = [option(f"model.{name}", getattr(self, name)) for name in (first, second)]
             raise LabError(
                 _("{first} does not go with {second}. Change one of them.").format(first=names[0], second=names[1])
             )
@@ -326,7 +326,7 @@ class RunConfig:
 
     def __post_init__(self) -> None:
         if self.train.balance and self.model.feed_forward != "experts":
-            raise LabError(_("train.balance evens the load of experts, so it needs model.feed_forward=experts."))
+            raise LabError(_("{train.balance} evens the load of experts, so it needs {model.feed_forward}=experts."))
         if self.train.limits_sharpness and (not self.model.is_transformer or self.model.pattern == "linear"):
             raise LabError(_("A limit on attention weights needs a Transformer with a softmax."))
         if self.train.sampled_pieces and self.train.compile:

@@ -1,8 +1,14 @@
 """The one exception that commands and pages show as a plain message."""
 
+from attnlab.i18n import joined
+
 
 class LabError(ValueError):
-    """A mistake that the user can mend. The message names the cause and the remedy."""
+    """A mistake that the user can mend. The message names the cause, and then any remedies."""
+
+    def __init__(self, cause: str, *remedies: str) -> None:
+        self.message = joined(cause, *remedies)
+        super().__init__(self.message)
 
 
 def first_line(error: BaseException) -> str:

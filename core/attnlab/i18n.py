@@ -1,23 +1,21 @@
-"""gettext with a language per visitor. A catalogue is `locales/LANGUAGE.po`, read as it is, so none goes stale."""
+"""gettext with a language per visitor, and messages that can be worded again.
+
+A catalogue is `locales/LANGUAGE.po`, read as it is, so none goes stale.
+"""
 
 import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
-from typing import TypeVar
+from typing import Any, Self, TypeVar, cast
 
 T = TypeVar("T")
 LOCALES = Path(__file__).parent / "locales"
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 
-_COUNTED = re.compile(
-    r"(?P<start>\{(?P<field>\w+)(:,)?\} ((different|padding|recurrent|held-out|example) )?)(?P<plural>hypotheses|(step|"
-    r"token|piece|head|layer|pair|line|row|word|sentence|output|reference|example|convolution|character|choice|number)s)\b"
-)
 
 _fixed: ContextVar[str | None] = ContextVar("language", default=None)
 
@@ -65,46 +63,115 @@ def _catalogue(code: str) -> dict[str, str]:
     from babel.messages.pofile import read_po
 
     with (LOCALES / f"{code}.po").open("rb") as file:
-        return {str(each.id): str(each.string) for each in read_po(file) if each.id and each.string and not each.fuzzy}
+        entries = [each for each in read_po(file) if each.id and each.string and not each.fuzzy]
+    # Chinese has one form for any count, so both English forms lead to it.
+    counted = {form: each.string[0] for each in entries if each.pluralizable and each.string for form in each.id}
+    return {str(each.id): str(each.string) for each in entries if not each.pluralizable} | counted
 
 
-class _Counting(str):
-    """An English text with a count before a plural. When the count is 1, `format` gives the singular."""
+@lru_cache(maxsize=4096)
+def _parsed(template: str) -> list[tuple[str, str | None, str]]:
+    """Each stretch of text, with the name of the field after it and that field as it is written."""
+    return [
+        (text, name, f"{{{name}{f'!{conversion}' if conversion else ''}{f':{spec}' if spec else ''}}}")
+        for text, name, spec, conversion in Formatter().parse(template)
+    ]
 
-    def format(self, *positional: object, **values: object) -> str:
-        def agreeing(found: re.Match[str]) -> str:
-            singular = "hypothesis" if found["plural"] == "hypotheses" else found["plural"].removesuffix("s")
-            return found["start"] + singular if values.get(found["field"]) == 1 else found[0]
 
-        return _COUNTED.sub(agreeing, self).format(*positional, **values)
+def _option(name: str | None) -> str:
+    """The flag or setting that a field such as {--sheet} or {model.heads} names. Other fields take arguments."""
+    return name.split()[0] if name and (name.startswith("--") or "." in name) else ""
+
+
+class Message(str):
+    """A text in today's language that keeps its id and arguments, so that the edge can word it again.
+
+    The id is the English template. With an empty id, the arguments are a cause and then its remedies.
+    """
+
+    id: str
+    arguments: Mapping[str, str]  # by field, already formatted. One may be a message itself
+
+    def __new__(cls, id: str, arguments: Mapping[str, str]) -> Self:
+        message = super().__new__(cls, _worded(id, arguments, None))
+        message.id, message.arguments = id, arguments
+        return message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Message, (self.id, self.arguments)
+
+    def format(self, /, **values: object) -> str:  # type: ignore[override]
+        if not self.id:
+            return joined(
+                *(each.format(**values) if isinstance(each, Message) else each for each in self.arguments.values())
+            )
+        arguments = {}
+        for _text, name, field in _parsed(self.id):
+            if name and not _option(name):
+                value = getattr(values[name], "message", None) if isinstance(values[name], Exception) else values[name]
+                nested = isinstance(value, Message) and field == f"{{{name}}}"
+                arguments[field] = cast(str, value) if nested else field.format_map(values)
+        return Message(self.id, arguments)
+
+
+def _worded(id: str, arguments: Mapping[str, str], boxes: Mapping[str, str] | None) -> str:
+    if not id:
+        cause, *remedies = arguments.values()
+        usable = [each for each in remedies if boxes is None or _options_in(each) <= boxes.keys()]
+        return ("" if language() == "zh" else " ").join(worded(each, boxes) for each in (cause, *usable))
+    words = []
+    for text, name, field in _parsed(_catalogue(language()).get(id, id)):
+        words.append(text)
+        if option := _option(name):
+            words.append(f"“{boxes[option]}”" if boxes and option in boxes else str(name))
+        elif name is not None:
+            words.append(worded(arguments.get(field, field), boxes))
+    return "".join(words)
+
+
+def _options_in(text: str) -> set[str]:
+    return {_option(name) for _text, name, _field in _parsed(text.id)} - {""} if isinstance(text, Message) else set()
+
+
+def worded(text: str, boxes: Mapping[str, str] | None = None) -> str:
+    """In the reader's language. A page gives the labels of its `boxes`, by flag or setting.
+
+    Those labels then take the flags' places, and a remedy is left out if it needs a box that the page lacks.
+    """
+    return _worded(text.id, text.arguments, boxes) if isinstance(text, Message) else text
 
 
 @cache
-def _english(message: str) -> str:
-    return _Counting(message) if _COUNTED.search(message) else message
+def _unfilled(id: str, _language: str) -> Message:
+    return Message(id, {})
 
 
-def _(message: str) -> str:
-    return _catalogue(language()).get(message) or _english(message)
+def _(id: str) -> str:
+    return _unfilled(id, language())
 
 
-@cache
-def _patterns(code: str) -> list[tuple[re.Pattern[str], str]]:
-    """For each whole sentence of the catalogue, the longest first: what it looks like when filled in."""
-    found = []
-    for english, translation in _catalogue(code).items():
-        parts = list(Formatter().parse(english)) if english.endswith(".") else []
-        names = [name for _text, name, *_format in parts if name]
-        if (size := sum(len(text) for text, *_field in parts)) > 12 and len(names) == len(set(names)):
-            pattern = "".join(re.escape(text) + f"(?P<{name}>.+?)" * bool(name) for text, name, *_format in parts)
-            found.append((size, re.compile(pattern + "(?: |$)"), re.sub(r"(\{\w+)[!:][^{}]*", r"\1", translation)))
-    return [each[1:] for each in sorted(found, key=lambda each: -each[0])]
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _(singular if count == 1 else plural).format(count=count)
 
 
-def retranslated(message: str) -> str:
-    """An English message that was stored, such as a run's note, in the language of whoever reads it now."""
-    for pattern, translation in _patterns(language()) if len(message) < 2000 else ():
-        if found := pattern.match(message):
-            values = {name: _(value) if " " in value else value for name, value in found.groupdict().items()}
-            return translation.format(**values) + retranslated(message[found.end() :])
-    return message
+def option(name: str, value: object = None) -> str:
+    """A flag or a setting, as an argument."""
+    return Message(f"{{{name}}}" if value is None else f"{{{name}}}={{value}}", {"{value}": str(value)})
+
+
+def joined(*texts: str) -> str:
+    return Message("", {str(at): each for at, each in enumerate(texts)})
+
+
+def as_stored(text: str) -> Any:
+    """For JSON."""
+    if not isinstance(text, Message):
+        return text
+    return {"id": text.id, "arguments": {field: as_stored(each) for field, each in text.arguments.items()}}
+
+
+def from_stored(stored: Any) -> str:
+    """A plain string, as older runs hold, stays as it is."""
+    if not isinstance(stored, dict):
+        return str(stored)
+    return Message(str(stored["id"]), {field: from_stored(each) for field, each in dict(stored["arguments"]).items()})

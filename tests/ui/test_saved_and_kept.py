@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import attnlab
-from attnlab import i18n
 from attnlab.classroom.access import Access
 from attnlab.classroom.student import Student
 from attnlab.course import lessons
@@ -186,23 +185,7 @@ def test_the_lecturer_sees_whose_each_run_is(monkeypatch, finished_run):
     assert "Student AB12" in shown and "Yours" in shown and list(Access().own_runs()) == [own]
 
 
-def test_stored_notes_and_failures_reach_a_chinese_visitor_in_chinese(monkeypatch):
-    monkeypatch.setattr(i18n, "_source", lambda: "zh")
-    for stored in (
-        "Pairs dropped for being longer than 128 tokens: 86.",
-        "The vocabulary has 1,024 pieces in place of 8,000, to suit this corpus.",
-        "There are no sentence pairs in 语料. Pairs dropped for an empty side: 2 (first at line 5).",
-    ):
-        chinese = i18n.retranslated(stored)
-        assert not re.search("[a-z]{3}", chinese) and all(each in chinese for each in re.findall(r"\d[\d,]*\d", stored))
-    assert i18n.retranslated("Anything else.") == "Anything else."
-
-
-def test_plurals_agree_and_large_numbers_have_no_exponent():
-    template = i18n._("A beam of {beam} takes {steps} steps and finishes {count} hypotheses. The best: {best}")
-    assert "2 steps and finishes 1 hypothesis. The best: 1 dogs" in template.format(
-        beam=1, steps=2, count=1, best="1 dogs"
-    )
+def test_large_numbers_have_no_exponent():
     assert list(map(three_digits, (1190.2, 3.14159, 1.234e-5))) == ["1,190", "3.14", "0.0000123"]
 
 

@@ -10,13 +10,12 @@ from attnlab.i18n import language
 from attnlab.ui.shell import stage
 from attnlab.ui.shell.contents import sections
 from attnlab.ui.shell.footer import show_footer
-from attnlab.ui.shell.frame import apply_styles, plain_errors
+from attnlab.ui.shell.frame import apply_styles, name_boxes, plain_errors
 from attnlab.ui.shell.lesson_bar import report_unused_settings, show_lesson_bar
 from attnlab.ui.shell.toolbar import choose_language, show_toolbar, start_browser_script
 from attnlab.ui.state.gc import collect_if_grown, spare_the_libraries
 from attnlab.ui.state.links import go_to, page_file
 from attnlab.ui.state.visitors import classroom_address, keep_cookies
-from attnlab.ui.state.wording import name_boxes
 from attnlab.ui.widgets.chart import load_plotly
 
 spare_the_libraries()

@@ -1,17 +1,17 @@
 """What surrounds every page: its styles, its heading, and plain messages in place of tracebacks."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
 
+from attnlab import i18n
 from attnlab.data.uploads import by_name
 from attnlab.errors import LabError
 from attnlab.ui.shell.streamlit_dom import fill
 from attnlab.ui.state.visitors import visitor
-from attnlab.ui.state.wording import on_page
 from attnlab.views.markdown import plain
 
 _CSS = fill(Path(__file__).with_suffix(".css").read_text(encoding="utf-8"))
@@ -21,9 +21,15 @@ def apply_styles() -> None:
     st.html(f"<style>{_CSS}</style>")
 
 
-def worded(message: object) -> str:
-    """A message of the library's, for a Streamlit label."""
-    return plain(on_page(visitor().without_folders(by_name(str(message)))))
+def name_boxes(boxes: Mapping[str, str]) -> None:
+    """The labels of this page's boxes, by the flag or setting that each stands for."""
+    st.session_state["boxes"] = boxes
+
+
+def worded(message: str | LabError) -> str:
+    """For a Streamlit label: with this page's boxes in place of flags, and without the machine's folders."""
+    text = i18n.worded(message.message if isinstance(message, LabError) else message, st.session_state.get("boxes", {}))
+    return plain(visitor().without_folders(by_name(text)))
 
 
 @contextmanager

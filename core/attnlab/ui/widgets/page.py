@@ -9,10 +9,9 @@ import streamlit as st
 
 from attnlab.i18n import _
 from attnlab.topics import Topic
-from attnlab.ui.shell.frame import plain_errors
+from attnlab.ui.shell.frame import name_boxes, plain_errors
 from attnlab.ui.state.links import remembered
 from attnlab.ui.state.models import choose_model
-from attnlab.ui.state.wording import name_boxes
 from attnlab.ui.widgets.blocks import draw
 from attnlab.ui.widgets.link import PageLink
 from attnlab.views.blocks import Formula
