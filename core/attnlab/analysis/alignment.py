@@ -7,11 +7,12 @@ from typing import Self
 
 import numpy as np
 
+from attnlab import counts
 from attnlab.analysis.bootstrap import interval, resamples
 from attnlab.data.corpus import Pair
 from attnlab.data.text import WORD_START
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 from attnlab.trace import Array, Trace
 
 WAYS = ("predicted", "read")  # a decoder position stands for the word that it predicts, or the one that it reads
@@ -38,8 +39,8 @@ def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tup
     while len(read) > len(pairs) and not read[-1][1]:
         read.pop()
     if len(read) != len(pairs) and len(read := [each for each in read if each[1]]) != len(pairs):
-        message = _("{name} has {lines} lines of links, and there are {count} pairs. They must match line by line.")
-        raise LabError(message.format(name=name, lines=len(read), count=len(pairs)))
+        message = _("{name} has {lines} of links, for {count}. They must match line by line.")
+        raise LabError(message.format(name=name, lines=counts.lines(len(read)), count=counts.pairs(len(pairs))))
     sizes, every = (
         [[len(side.split()) for side in pair] for pair in pairs],
         [link for _n, links in read for link in links],
@@ -69,8 +70,8 @@ def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tup
         fault = _("Line {number} of {name} has the link {link}, but that pair has {sources} and {targets} words.")
         fault = fault.format(number=number, name=name, link=link, sources=sources, targets=targets)
         if len(strays) > MOST_STRAYS * len(every):
-            raise LabError(fault + " " + _("Words are what lies between spaces, so use the text that was aligned."))
-        notes.append(fault + " " + _("Such links are left out: {count}.").format(count=len(strays)))
+            raise LabError(fault, _("Words are what lies between spaces, so use the text that was aligned."))
+        notes.append(joined(fault, _("Such links are left out: {count}.").format(count=len(strays))))
     return found, notes
 
 

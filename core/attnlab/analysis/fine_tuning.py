@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from attnlab import counts
 from attnlab.analysis.progress import Progress
 from attnlab.i18n import _
 from attnlab.runs.metrics import read_rows
@@ -35,6 +36,6 @@ class BeforeAndAfter:
         text = _("BLEU on the new held-out pairs: {before:.1f} before, {after:.1f} after.")
         parts = [text.format(before=self.new[0], after=self.new[1])]
         if self.old:
-            text = _("On the starting model's own {count} examples: {before:.1f} before, {after:.1f} after.")
-            parts.append(text.format(count=len(self.outputs), before=self.old[0], after=self.old[1]))
+            text = _("On the starting model's own {count}: {before:.1f} before, {after:.1f} after.")
+            parts.append(text.format(count=counts.examples(len(self.outputs)), before=self.old[0], after=self.old[1]))
         return " ".join(parts)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from attnlab import counts
 from attnlab.cli.options import Beam, Columns, Device, Encoding, Header, Sheet, reading, tell
 from attnlab.config import DataConfig
 from attnlab.data.reading.reader import PairReader
@@ -61,7 +62,7 @@ def distil(
             with counting(job.total, job.done) as show:
                 job.run(load_model(teacher, device), show)
         except KeyboardInterrupt:
-            tell(_("Stopped after {done:,} sentences. Run the same command to continue.").format(done=job.done))
+            tell(_("Stopped after {done}. Run the same command to continue.").format(done=counts.sentences(job.done)))
             raise typer.Exit(130) from None
     for line in job.summary():
         tell(line)

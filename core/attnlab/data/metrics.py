@@ -7,6 +7,7 @@ from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 
+from attnlab import counts
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
@@ -17,8 +18,8 @@ _HANZI = re.compile(r"[\u3400-\u9fff]")
 def _check_counts(outputs: Sequence[str], references: Sequence[str]) -> None:
     if len(outputs) != len(references) or not outputs:
         raise LabError(
-            _("There are {outputs} outputs and {references} references. Give one reference for each.").format(
-                outputs=len(outputs), references=len(references)
+            _("The counts differ: {outputs} and {references}. Give one reference for each output.").format(
+                outputs=counts.outputs(len(outputs)), references=counts.references(len(references))
             )
         )
 

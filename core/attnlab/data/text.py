@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 
 # Controls, lone surrogates and invisible marks. The joiners U+200C and U+200D stay: some scripts spell with them.
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
@@ -69,9 +69,10 @@ def stream_lines(
         ) from error
     except UnicodeError as error:
         raise LabError(
-            _(
-                "{name} is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding. Excel writes "
-                "CSV as cp1252 in the West and as gbk in China, and Unicode text as utf-16."
+            joined(
+                _("{name} is not {encoding} text."),
+                _("Save it as UTF-8, or name its encoding with {--encoding}."),
+                _("Excel writes CSV as cp1252 in the West and as gbk in China, and Unicode text as utf-16."),
             ).format(name=name, encoding=encoding.removesuffix("-sig"))
         ) from error
 

@@ -91,7 +91,7 @@ def _read_run(run: Run) -> tuple[Network, Tokenizer]:
             return read_model(run.model_folder)
         except LabError as error:
             advice = _("Or let `attnlab resume` rebuild it from the run's checkpoints.")
-            raise LabError(f"{error} {advice}") from error
+            raise LabError(error.message, advice) from error
     checkpoint = Checkpoints(run.checkpoint_folder).newest(note=lambda _message: None)
     if checkpoint is None:
         raise LabError(

@@ -17,7 +17,7 @@ from attnlab.decoding.beam import beam_search
 from attnlab.decoding.hypotheses import OURS, Forced, Hypothesis, Turn
 from attnlab.decoding.packed import Packed, packed_if_possible
 from attnlab.devices import naming_exhaustion
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 from attnlab.model.network import Network
 from attnlab.subjects.searcher import Searcher, unsure_note
 from attnlab.subjects.subject import PAPER_BEAM, beam_width, empty_text
@@ -55,7 +55,9 @@ class Translator(TorchModel, Searcher):
     def search(self, sources: Sequence[list[int]], beam: int, extra_tokens: int | None = None) -> list[list[int]]:
         outputs: list[list[int]] = [[] for _source in sources]
         model = self._for_search()
-        too_much = _("The search is out of memory. Shorten the text. Or lower --beam, or give --device cpu.")
+        too_much = joined(
+            _("The search is out of memory. Shorten the text."), _("Or lower {--beam}, or give {--device cpu}.")
+        )
         order = sorted((index for index, ids in enumerate(sources) if ids), key=lambda index: len(sources[index]))
         for batch in cut_batches(order, [len(ids) + 1 for ids in sources], BATCH_TOKENS // beam):
             source = pad([[*sources[index], EOS] for index in batch], self.device)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from attnlab import counts
 from attnlab.data.corpus import Pair
 from attnlab.data.text import LONGEST_LINE, clean, read_lines
 from attnlab.errors import LabError
@@ -29,8 +30,8 @@ def stream_aligned(
     (sources, last_source), (targets, last_target) = (_measure(each, encoding, longest) for each in (source, target))
     if (length := max(last_source, last_target)) > min(sources, targets):
         raise LabError(
-            _("{source} has {sources} lines and {target} has {targets}. They must match line by line.").format(
-                source=source, sources=sources, target=target, targets=targets
+            _("{source} has {sources} and {target} has {targets}. They must match line by line.").format(
+                source=source, sources=counts.lines(sources), target=target, targets=targets
             )
         )
     if not length:

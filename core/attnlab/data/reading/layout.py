@@ -21,7 +21,7 @@ from attnlab.data.reading.headings import (
     wide_meaning,
 )
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 
 _TITLE_ROWS, _LISTED_COLUMNS = 12, 100
 _CREDIT = re.compile(r"^(cc[- ]?(by|0)|https?://|www\.|©|\(c\) )|attribution:|tatoeba\.org", re.IGNORECASE)
@@ -121,9 +121,9 @@ def _header_row(rows: Sequence[list[str]], first: int, wanted: Sequence[str], da
     ]
     named = len(names) == 2 and any(names <= {cell.casefold() for cell in rows[at]} for at in found[:1])
     if found and not named and data.header == "auto" and data.reader_version > 2 and _has_data_above(rows, found[0]):
-        message = _(
-            "“{cells}” could be a header, but the rows above it look like pairs. Give --no-header if they are, or "
-            "--header to skip them."
+        message = joined(
+            _("“{cells}” could be a header, but the rows above it look like pairs."),
+            _("Give {--no-header} if they are, or {--header} to skip them."),
         )
         raise LabError(message.format(cells=", ".join(filter(None, rows[found[0]]))))
     if found and {meaning(cell) for cell in rows[found[0]] if cell} == {TEXT} and found[0] + 1 in found:
@@ -200,14 +200,16 @@ def choose_columns(layout: Layout, wanted: Sequence[str], path: object) -> tuple
     columns = text_columns(layout)
     if len(columns) > 2:
         raise LabError(
-            _(
-                "{path} has {count} columns of text: {choices}. Choose two by name or number, with --columns A,B."
+            joined(
+                _("{path} has {count} columns of text: {choices}."),
+                _("Choose two by name or number, with {--columns A,B}."),
             ).format(path=path, count=len(columns), choices=_listed(columns))
         )
     if len(columns) < 2 <= len(layout.columns):
         raise LabError(
-            _(
-                "{path} does not seem to have two columns of text. It has: {choices}. Choose two with --columns A,B."
+            joined(
+                _("{path} does not seem to have two columns of text. It has: {choices}."),
+                _("Choose two with {--columns A,B}."),
             ).format(path=path, choices=_listed(layout.columns))
         )
     if len(columns) < 2:

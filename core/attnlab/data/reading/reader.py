@@ -14,7 +14,7 @@ from attnlab.data.reading.layout import Layout, choose_columns, find_layout, is_
 from attnlab.data.reading.tables import Table, open_table
 from attnlab.data.text import LONGEST_LINE, WORKBOOKS, clean, read_lines
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 
 # A spreadsheet's error in place of a sentence, or the rule under a Markdown table's header.
 _NO_TEXT = re.compile(r"#(N/A|NAME\?|(VALUE|REF|DIV/0|NUM|NULL|ERROR)!)|:?-{3,}:?")
@@ -32,7 +32,7 @@ class PairReader:
         self._data = data
         self._wanted = [clean(name) for name in data.columns.replace("，", ",").split(",")] if data.columns else []
         if self._wanted and (len(self._wanted) != 2 or not all(self._wanted)):
-            raise LabError(_("--columns takes two names or numbers, such as english,german or 2,1."))
+            raise LabError(_("{--columns} takes two names or numbers, such as english,german or 2,1."))
         for path in self._paths:
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise LabError(
@@ -77,7 +77,7 @@ class PairReader:
 
     def _no_pairs(self) -> LabError:
         names = " + ".join(map(str, self._paths))
-        return LabError(" ".join([_("There are no sentence pairs in {names}.").format(names=names), *self.notes]))
+        return LabError(_("There are no sentence pairs in {names}.").format(names=names), *self.notes)
 
     def _count(self, reason: str, line: int) -> None:
         self._counts[reason] += 1
@@ -85,7 +85,7 @@ class PairReader:
 
     def _aligned(self) -> Iterator[tuple[int, Pair]]:
         if self._wanted not in ([], ["1", "2"], ["2", "1"]):
-            raise LabError(_("Two aligned files have no column names. Leave out --columns, or swap them with 2,1."))
+            raise LabError(_("Two aligned files have no column names. Leave out {--columns}, or swap them with 2,1."))
         if any(path.suffix.lower() in WORKBOOKS for path in self._paths) or all(map(self._has_tabs, self._paths)):
             raise LabError(_("Two files must be plain text, one sentence a line. Give a table of pairs on its own."))
         source, target = self._paths[:: -1 if self._wanted == ["2", "1"] else 1]
@@ -117,9 +117,11 @@ class PairReader:
         try:
             chosen = choose_columns(layout, self._wanted, self._paths[0])
         except LabError as error:
-            raise LabError(" ".join([*self._remarks, str(error)])) from None
+            raise LabError(*self._remarks, error.message) from None
         if layout.doubted and self._data.reader_version > 1:
-            note = _("The first row, “{cells}”, is read as a pair. If it is a header, say so with --header.")
+            note = joined(
+                _("The first row, “{cells}”, is read as a pair."), _("If it is a header, say so with {--header}.")
+            )
             self._remarks.append(note.format(cells=", ".join(filter(None, layout.doubted))))
         self.names = chosen[0].name, chosen[1].name
         if layout.titles:

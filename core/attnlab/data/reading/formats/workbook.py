@@ -14,7 +14,7 @@ from attnlab.data.reading.delimited import SAMPLE_ROWS, Row
 from attnlab.data.reading.formats.cells import displayed, plain_text
 from attnlab.data.text import LONGEST_LINE, cannot_read, too_long
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 
 LARGEST_PART = 200_000_000  # bytes of one sheet, or of the strings that sheets share, which are read whole
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, SyntaxError, TypeError, ValueError
@@ -67,7 +67,7 @@ def _chosen(workbook: Any, path: Path, wanted: str, note: Callable[[str], None])
     ]
     if len(tables) > 1:
         others = ", ".join(f"'{each.title}'" for each in tables[1:])
-        message = _("Only the sheet '{sheet}' is read, and not {others}. Choose another with --sheet.")
+        message = joined(_("Only the sheet '{sheet}' is read, and not {others}."), _("Choose another with {--sheet}."))
         note(message.format(sheet=tables[0].title, others=others))
     return (tables or sheets)[0]
 
