@@ -44,7 +44,7 @@ def list_runs() -> tuple[dict[str, Run], list[str]]:
             if (folder / SETTINGS_FILE).exists():
                 runs[entry.name if folder == entry else entry.stem] = Run(folder)
         except (LabError, OSError) as error:
-            problems.append(str(error))
+            problems.append(error.message if isinstance(error, LabError) else str(error))
     return dict(sorted(runs.items(), key=lambda item: -item[1].created)), problems
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,12 +13,12 @@ import filelock
 
 from attnlab.config import RunConfig
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, as_stored, from_stored
 from attnlab.resources import free_disk_bytes
 from attnlab.storage import cannot_write, damaged, read_versioned, write_atomically, write_json
 
 FORMAT, VERSION = "attnlab-run", 1
-STATUS_FORMAT = "attnlab-status"
+STATUS_FORMAT, NOTES_FORMAT = "attnlab-status", "attnlab-notes"
 SETTINGS_FILE, METRICS_FILE, SNAPSHOTS_FILE, LOCK_FILE = "run.json", "metrics.jsonl", "snapshots.jsonl", "writer.lock"
 WORDS_FILE, CHECKPOINTS = "words.json", "checkpoints"
 STARTUP_SECONDS = 30  # how long a new worker may take to claim its folder
@@ -85,7 +85,8 @@ class Run:
         self.tensorboard_folder = self.folder / "tensorboard"
         self._status_path = self.folder / "status.json"
         self._name_path = self.folder / "name.txt"
-        self._notes_path = self.folder / "notes.txt"
+        self._notes_path = self.folder / "notes.json"
+        self._plain_notes_path = self.folder / "notes.txt"  # of an older run
         self._stop_path = self.folder / "stop"
         self._read_settings()
 
@@ -141,7 +142,7 @@ class Run:
         return Status("interrupted", status.since, _("The disk is full. Free some space first.") if full else "")
 
     def set_status(self, state: str, message: str = "", since: float | None = None) -> None:
-        status = dataclasses.asdict(Status(state, since or time.time(), message))
+        status = {"state": state, "since": since or time.time(), "message": message, "wording": as_stored(message)}
         write_json(self._status_path, {"format": STATUS_FORMAT, "version": VERSION, **status})
 
     @property
@@ -162,14 +163,18 @@ class Run:
 
     def notes(self) -> list[str]:
         """What the trainer adjusted, dropped or passed over."""
-        try:
-            return self._notes_path.read_text(encoding="utf-8", errors="replace").splitlines()
-        except OSError:
-            return []
+        with suppress(KeyError, TypeError, ValueError):
+            return list(map(from_stored, read_versioned(self._notes_path, NOTES_FORMAT, VERSION)["notes"]))
+        with suppress(OSError):
+            return self._plain_notes_path.read_text(encoding="utf-8", errors="replace").splitlines()
+        return []
 
     def add_note(self, note: str) -> None:
         if note not in (notes := self.notes()):
-            write_atomically(self._notes_path, "\n".join([*notes, note]).encode(errors="replace"))
+            write_json(
+                self._notes_path,
+                {"format": NOTES_FORMAT, "version": VERSION, "notes": list(map(as_stored, [*notes, note]))},
+            )
 
     def request_stop(self) -> None:
         write_atomically(self._stop_path, b"")
@@ -202,7 +207,9 @@ class Run:
     def _stored_status(self) -> Status:
         try:
             stored = read_versioned(self._status_path, STATUS_FORMAT, VERSION)
-            return Status(str(stored["state"]), float(stored["since"]), str(stored["message"]))
+            return Status(
+                str(stored["state"]), float(stored["since"]), from_stored(stored.get("wording", stored["message"]))
+            )
         except (KeyError, TypeError, ValueError):
             return Status("interrupted", self.created)  # a resume works out the rest from the checkpoints
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from attnlab import counts
 from attnlab.data.pair_faults import fault_names, fault_of
 from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
@@ -74,7 +75,7 @@ class Distillation:
         kept, names = self.done - self._dropped.total(), fault_names()
         dropped = _("Dropped {count:,}: {reason}.")
         return [
-            _("Kept {kept:,} pairs from {total:,} sentences.").format(kept=kept, total=self.done),
+            _("Kept {kept} from {total}.").format(kept=counts.pairs(kept), total=counts.sentences(self.done)),
             *(dropped.format(count=count, reason=names[fault]) for fault, count in self._dropped.most_common()),
         ]
 

@@ -16,7 +16,7 @@ from attnlab.data.datasets import DATASETS
 from attnlab.data.text import WORKBOOKS
 from attnlab.devices import alone_on, free_bytes
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 from attnlab.model.counting import parameter_count
 from attnlab.resources import bytes_in, free_disk_bytes, free_host_bytes
 from attnlab.runs.registry import runs_folder
@@ -48,25 +48,34 @@ def refuse_impossible(config: RunConfig, device: torch.device, folder: Path | No
     """`folder` is the run's, if it has a place already."""
     if config.train.tensorboard and importlib.util.find_spec("tensorboard") is None:
         raise LabError(_("train.tensorboard needs TensorBoard. Install it with: pip install tensorboard"))
-    too_large = _(
-        "This model has {parameters:,} parameters and needs about {needed:,.1f} GB of memory to train, but "
-        "{free:,.1f} GB is free. Lower model.layers or model.d_model. Or lower train.batch_tokens, or "
-        "raise train.accumulate."
+    too_large = joined(
+        _(
+            "This model has {parameters:,} parameters and needs about {needed:,.1f} GB of memory to train, but "
+            "{free:,.1f} GB is free."
+        ),
+        _("Lower {model.layers} or {model.d_model}."),
+        _("Or lower {train.batch_tokens}, or raise {train.accumulate}."),
     )
     ranks, folder = process_group().size, folder or runs_folder() / "new"
     needs = [(training_bytes(config, ranks) + corpus_bytes(config), free_host_bytes(), too_large)]
     if device.type == "cuda":
-        on_host = _(
-            "Saving this model's checkpoints needs about {needed:,.1f} GB of main memory, beside the card's, but "
-            "{free:,.1f} GB is free. Close other programs. Or lower model.layers or model.d_model."
+        on_host = joined(
+            _(
+                "Saving this model's checkpoints needs about {needed:,.1f} GB of main memory, beside the card's, but "
+                "{free:,.1f} GB is free. Close other programs."
+            ),
+            _("Or lower {model.layers} or {model.d_model}."),
         )
         needs = [
             (device_bytes(config, ranks), free_bytes(device), too_large),
             (host_bytes(config) + corpus_bytes(config), free_host_bytes(), on_host),
         ]
-    on_disk = _(
-        "This run's checkpoints need about {needed:,.1f} GB, but the disk of {folder} has {free:,.1f} GB free. Make "
-        "room, which `attnlab clean` helps with. Or lower train.average, or train a smaller model."
+    on_disk = joined(
+        _(
+            "This run's checkpoints need about {needed:,.1f} GB, but the disk of {folder} has {free:,.1f} GB free. "
+            "Make room, which `attnlab clean` helps with."
+        ),
+        _("Or lower {train.average}, or train a smaller model."),
     )
     needs.append((disk_bytes(config) - bytes_in(folder / CHECKPOINTS), free_disk_bytes(folder), on_disk))
     for needed, free, message in needs:

@@ -12,7 +12,7 @@ from attnlab.config import EOS, RunConfig
 from attnlab.data.batching import Batch, Position, target_tokens
 from attnlab.data.encoded import EncodedPair
 from attnlab.devices import compute_dtype, trim_cache
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 from attnlab.model.building import build_network
 from attnlab.training import sharpness
 from attnlab.training.distributed.group import process_group
@@ -51,7 +51,10 @@ class Update:
 
 
 def out_of_memory() -> str:
-    return _("The run is out of memory. Train a smaller model. Or lower train.batch_tokens, or raise train.accumulate.")
+    return joined(
+        _("The run is out of memory. Train a smaller model."),
+        _("Or lower {train.batch_tokens}, or raise {train.accumulate}."),
+    )
 
 
 def _gradient_norm(parameters: Sequence[Tensor]) -> Tensor:

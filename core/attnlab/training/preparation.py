@@ -21,7 +21,7 @@ from attnlab.data.token_cache import TokenCache
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.word_counts import WordCounts
 from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.i18n import _, as_stored, from_stored, joined
 from attnlab.subjects.torch_model import TorchModel
 from attnlab.training.starting import corpus_notes, open_start, refuse_contradictions
 
@@ -79,9 +79,9 @@ def vocabulary_for(config: RunConfig, corpus: Corpus, inherited: TorchModel | No
 
 
 def all_too_long(limit: int) -> LabError:
-    message = _(
-        "Every pair is longer than {limit} tokens, so all would be dropped. Split them into sentences. "
-        "Or raise data.max_tokens or train.batch_tokens."
+    message = joined(
+        _("Every pair is longer than {limit} tokens, so all would be dropped. Split them into sentences."),
+        _("Or raise {data.max_tokens} or {train.batch_tokens}."),
     )
     return LabError(message.format(limit=limit))
 
@@ -134,7 +134,7 @@ class _Encoding:
             "tokenizer": _as_text(self._tokenizer),
             "validation": self._corpus.validation,
             "fingerprint": self._digest.hexdigest(),
-            "notes": self._corpus.notes,
+            "notes": list(map(as_stored, self._corpus.notes)),
             "words": vars(WordCounts.of(self._corpus.train)),
             "too_long": self._dropped,
         }
@@ -143,7 +143,7 @@ class _Encoding:
 def _material(config: RunConfig, facts: dict[str, Any], examples: Callable[[], EncodedPairs]) -> PreparedData:
     tokenizer, notes, limit = (
         Tokenizer(base64.b64decode(facts["tokenizer"])),
-        [*facts["notes"]],
+        list(map(from_stored, facts["notes"])),
         config.longest_example,
     )
     if len(tokenizer) != config.model.vocab_size and not config.data.capitals:

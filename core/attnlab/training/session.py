@@ -73,7 +73,7 @@ def train(run: Run, listener: Listener, device: str | None = None, prepared: Pre
             state = _train(run, listener, device, prepared or resumable(run, run.config, device, listener))
     except LabError as error:
         with suppress(LabError):  # on a full disk this fails too, and the run shows as interrupted
-            run.set_status("failed", str(error))
+            run.set_status("failed", error.message)
         raise
     run.set_status(state)
     return state
