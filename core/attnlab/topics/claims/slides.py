@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from statistics import fmean
 
+from attnlab import counts
 from attnlab.analysis.sequential import longest_chain
 from attnlab.experiments.claims import Claim
 from attnlab.experiments.races import EXPERIMENTS
@@ -39,9 +40,12 @@ def recall_seed_by_seed() -> str:
 def _conditions(claim: Claim) -> str:
     name = claim.test.experiment
     config = next(iter((EXPERIMENTS.get(name) or STUDIES[name]).configs(1).values()))
-    text = _("Small-scale test: the task “{task}”, {layers} layers of width {width}, {steps:,} steps")
+    text = _("Small-scale test: the task “{task}”, {layers} of width {width}, {steps:,} steps")
     return text.format(
-        task=config.data.name, layers=config.model.layers, width=config.model.d_model, steps=config.train.steps
+        task=config.data.name,
+        layers=counts.layers(config.model.layers),
+        width=config.model.d_model,
+        steps=config.train.steps,
     )
 
 

@@ -6,6 +6,7 @@ from html import escape
 
 import torch
 
+from attnlab import counts
 from attnlab.analysis.cost import cache_bytes, forward_flops
 from attnlab.analysis.tokens import split_words
 from attnlab.config import ModelConfig, RunConfig
@@ -61,11 +62,15 @@ def path_lengths(link: Link) -> View:
     with link.work.computing():
         gradients = {kind: paths.gradient_by_distance(kind, len(words)) for kind in paths.KINDS}
     finding = _(
-        "Information from “{first}” reaches “{second}” in {steps} recurrent steps, {layers} convolutional layers, or "
-        "one attention layer."
+        "Information from “{first}” reaches “{second}” in {steps} of recurrence, {layers} of convolution, or one layer "
+        "of attention."
     )
     layers = paths.path_length("convolutional", end - start)
-    yield Finding(finding.format(first=words[start], second=words[end], steps=end - start, layers=layers))
+    yield Finding(
+        finding.format(
+            first=words[start], second=words[end], steps=counts.steps(end - start), layers=counts.layers(layers)
+        )
+    )
     yield Chart(paths_figure(words, start, end, gradients), "paths")
     note = _(
         "The gradient norm that reaches the earlier token is {recurrent:.1e} through an LSTM, {convolutional:.1e} "

@@ -5,13 +5,14 @@ from html import escape
 
 import numpy as np
 
+from attnlab import counts
 from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.tokens import piece_labels, word_labels, word_spans
 from attnlab.data.text import on_one_line
 from attnlab.decoding.sampling import Sampling
 from attnlab.figures.sentences import words_html
 from attnlab.figures.tables import table_html
-from attnlab.i18n import _
+from attnlab.i18n import _, ngettext
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
@@ -53,9 +54,13 @@ def search(link: Link) -> View:
     attention = link.work.cached(
         "looks", (request, steps), lambda: {step: tree.cross_attention(model, text, step - 1) for step in steps}
     )
-    finding = _("A beam of {beam} takes {steps} steps and finishes {count} hypotheses. The best: {best}")
+    finding = _("A beam of {beam} takes {steps} and finishes {count}. The best: {best}")
     best = model.decode(tree.best.tokens)
-    yield Finding(finding.format(beam=beam, steps=len(captions), count=len(tree.finished()), best=best))
+    yield Finding(
+        finding.format(
+            beam=beam, steps=counts.steps(len(captions)), count=counts.hypotheses(len(tree.finished())), best=best
+        )
+    )
     if best != trace.target:
         yield from map(Notice, model.output_notes(text, best))
     figure = tree_figure(tree, sweep.value, model.token, piece_labels(trace.source_tokens), attention)
@@ -113,8 +118,12 @@ def sampling(link: Link) -> View:
         ways[_("Sample, seed {seed}").format(seed=seed)] = Sampling(temperature, top_k, top_p, seed)
     found = (translations if searched else continuations)(link, opened, trace.source, ways)
     outputs = [text for _name, text, _total in found]
-    finding = _("{count} samples give {different} different outputs. Words that differ from the first row are marked.")
-    yield Finding(finding.format(count=SAMPLES, different=len(set(outputs[-SAMPLES:]))))
+    finding = ngettext(
+        "All samples give the same output. Words that differ from the first row are marked.",
+        "The samples give {count} different outputs. Words that differ from the first row are marked.",
+        len(set(outputs[-SAMPLES:])),
+    )
+    yield Finding(finding)
     rows = ([escape(name), words_html(text, against=outputs[0]), total] for name, text, total in found)
     yield Html(table_html("roomy", [_("Method"), _("Output"), "ln p" if searched else ""], rows))
     yield Caption(

@@ -13,6 +13,7 @@ from attnlab.analysis.bootstrap import interval, resamples
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.traits import head_traits
 from attnlab.config import MAX_TRACE_TOKENS, DataConfig
+from attnlab.counts import pairs as pairs_in_words
 from attnlab.data.corpus import Pair
 from attnlab.data.reading.sentences import MOST_SENTENCES, read_corpus
 from attnlab.data.text import clean, read_lines
@@ -137,9 +138,13 @@ class HeadSurvey:
         ways = {"predicted": _("For the word predicted"), "read": _("For the word read")}
         text = _(
             "{way}: layer {layer}, head {head} did best on half of the pairs. Its alignment error rate on {sentences} "
-            "pairs of the other half is {error:.1%}, against {diagonal:.1%} for linking the words in order."
+            "of the other half is {error:.1%}, against {diagonal:.1%} for linking the words in order."
         )
-        return [text.format(**vars(self.held_out[way]) | {"way": name}) for way, name in ways.items() if self.held_out]
+        found = {name: self.held_out[way] for way, name in ways.items() if self.held_out}
+        return [
+            text.format(**vars(each) | {"way": name, "sentences": pairs_in_words(each.sentences)})
+            for name, each in found.items()
+        ]
 
     def content(self, extension: str) -> bytes:
         from attnlab.topics.heads.corpus_picture import survey_picture

@@ -2,6 +2,7 @@
 
 from textwrap import shorten
 
+from attnlab import counts
 from attnlab.analysis.predictions import Predictions
 from attnlab.errors import LabError
 from attnlab.i18n import _
@@ -37,12 +38,14 @@ def batch(link: Link) -> View:
     with link.work.computing():
         row = masked_batch(model, traces, mask, layer, head)[which]
     finding = _(
-        "Row {number} of the batch has {padding} padding tokens. The mask hides {hidden} of {cells} cells, whose "
-        "weights sum to {leak:g}."
+        "Row {number} of the batch has {padding} of padding. The mask hides {hidden} of {cells} cells, whose weights "
+        "sum to {leak:g}."
     )
     hidden = row.weights[~row.mask]
     yield Finding(
-        finding.format(number=which, padding=row.padding, hidden=hidden.size, cells=row.mask.size, leak=hidden.sum())
+        finding.format(
+            number=which, padding=counts.tokens(row.padding), hidden=hidden.size, cells=row.mask.size, leak=hidden.sum()
+        )
     )
     yield Chart(mask_figure(row), "mask_chart")
     yield Caption(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from attnlab import counts
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.analysis.predictions import token_probabilities
 from attnlab.analysis.tokens import piece_labels
@@ -96,10 +97,12 @@ def logit_lens(link: Link) -> View:
     shown = slice(start, start + LENS_TOKENS)
     with link.work.computing():
         found = lens.Lens.of(opened.subject, trace, shown)
-    finding = _(
-        "Number of the last layer's {count} predictions that each layer already makes, from first to last: {counts}."
+    finding = _("Number of the last layer's {count} that each layer already makes, from first to last: {counts}.")
+    yield Finding(
+        finding.format(
+            count=counts.predictions(found.settled.shape[1]), counts=", ".join(map(str, found.settled.sum(axis=1)))
+        )
     )
-    yield Finding(finding.format(count=found.settled.shape[1], counts=", ".join(map(str, found.settled.sum(axis=1)))))
     yield Html(lens_html(found, piece_labels(trace.target_tokens or trace.source_tokens)[-count:][shown]))
     yield Caption(
         _(

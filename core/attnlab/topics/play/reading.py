@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from attnlab import counts
 from attnlab.data.text import WORD_START
 from attnlab.figures.sentences import percent
 from attnlab.figures.style import head_colour
@@ -227,7 +228,7 @@ def _other_heads(journey: Journey, asking: Words) -> list[Scene]:
         _place(journey, _("Attention")),
         _("Point at a piece to see its ribbons alone."),
     )
-    return [Scene("heads", caption.format(count=count), shots, deeper, place, note)] if others else []
+    return [Scene("heads", caption.format(count=counts.layers(count)), shots, deeper, place, note)] if others else []
 
 
 def _sum(journey: Journey) -> tuple[Scene, Array]:
@@ -298,13 +299,13 @@ def layers(journey: Journey) -> list[Scene]:
         state = vectors(journey.vectors("state", layer=layer), "", name=f"state{layer}", colour=VECTOR)
         piles.append([*piles[-1], replace(flow, label=_("Layer {layer}").format(layer=layer), tips=()), state])
     caption = (
-        _("These steps make one layer. The vectors pass through {count} layers, and take in more context at each.")
+        _("These steps make one layer. The vectors pass through {count}, and take in more context at each.")
         if count > 1
         else _("That was one layer, and this model has no more. The paper's has six.")
     )
     climb = Scene(
         "layers",
-        caption.format(count=count),
+        caption.format(count=counts.layers(count)),
         [Shot(each, 2.4 if each is piles[-1] else 1.1, whole_layer) for each in piles[1:]],
         Pointer(_("How context changes a word"), "words", {"stage": "context"}),
         _place(journey, _("All layers")),

@@ -20,7 +20,7 @@ def view(link: Link) -> View:
             _("Running the model…"),
         )
     except TooLong as reason:
-        yield Notice(str(reason))
+        yield Notice(reason.message)
         yield Row([Pointer(_("See every head"), "heads"), Pointer(_("Figure 1"), "figure_1")])
         return
     yield from notes(link, opened, text, tour.notes)

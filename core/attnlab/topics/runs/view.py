@@ -86,7 +86,7 @@ def view(link: Link) -> View:
             _("The lecturer sees your runs as those of student {code}.").format(code=student_code(visitor.folder()))
         )
     if not link.now("compare") and set((link.asked("compare") or "").split("/")) - {"", *runs}:
-        yield Notice(str(gone()), "warning")
+        yield Notice(gone().message, "warning")
     compared = compared_ids(link, runs)
     yield Section([while_going(link, [runs[each] for each in compared], partial(compared_view, link), POLL_SECONDS)])
     yield from run_list(link, visitor, runs, compared)

@@ -26,7 +26,7 @@ def schedule(link: Link) -> View:
     names = {key: key if key in recorded else run.name for key, run in runs.items()}
     d_model = link.get("schedule_d_model")
     if link.asked("rates_of") not in (None, *runs):
-        yield Notice(str(gone()), "warning")
+        yield Notice(gone().message, "warning")
     run = runs[link.get("rates_of", distinct(names))]
     sweep = link.sweep("warmup")
     warmup, rows = sweep.value, read_rows(run.metrics_path, "train")

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from attnlab.classroom.access import RUN, Access
 from attnlab.config import DataConfig, RunConfig
 from attnlab.data.uploads import upload_of
-from attnlab.i18n import _
+from attnlab.i18n import _, joined
 from attnlab.recipes import load_recipe
 from attnlab.recipes.proposal import RECIPE
 from attnlab.subjects.loading import shipped_names
@@ -47,7 +47,7 @@ def choose_corpus(link: Link, visitor: Access) -> Generator[Block, None, Preview
     """None until something is uploaded. Raises if it cannot be read."""
     if not (files := link.models.uploaded(upload := link.get("corpus"))):
         if upload:
-            yield Notice(str(missing_upload()), "warning")
+            yield Notice(missing_upload().message, "warning")
         label = _(
             "One table of sentence pairs (TSV, CSV, XLSX, JSON or TMX), or two text files that match line by line"
         )
@@ -102,6 +102,6 @@ def previewed(preview: Preview) -> View:
     if preview.warning:
         yield Notice(preview.warning, "warning")
     if preview.notes:
-        yield Notice(" ".join(preview.notes))
+        yield Notice(joined(*preview.notes))
     tables = pairs_html(preview.names, preview.first_pairs), pieces_html(preview.vocabulary_size, preview.cut_pairs)
     yield Columns([list(map(Html, tables)), [Chart(lengths_figure(preview.lengths), "lengths")]], [3, 2], "medium")

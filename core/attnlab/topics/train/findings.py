@@ -1,5 +1,6 @@
 """What the Train page says of a run."""
 
+from attnlab import counts
 from attnlab.analysis.progress import Progress
 from attnlab.i18n import _
 from attnlab.views.link import Link
@@ -35,7 +36,7 @@ def finding(link: Link, progress: Progress, step: int | None) -> str:
 def pace(progress: Progress) -> str:
     parts = [_("step {step:,} of {steps:,}").format(step=progress.step, steps=progress.run.config.train.steps)]
     if progress.status.state == "finished":
-        parts = [_("{steps:,} steps").format(steps=progress.step)]
+        parts = [counts.steps(progress.step)]
     if progress.train:
         parts.append(_("{count:,.0f} tokens/s").format(count=progress.train[-1]["tokens_per_second"]))
     if progress.status.state == "running" and (left := progress.seconds_left()) is not None:

@@ -57,7 +57,7 @@ def _choose_run(link: Link, visitor: Access, runs: Mapping[str, Run]) -> Generat
         ]
     )
     if (asked["run"] or RECORDED) not in names:
-        yield Notice(str(gone()), "warning")
+        yield Notice(gone().message, "warning")
     before, link.work.kept["settings of"] = link.work.kept.get("settings of"), shown
     if before != shown and (run := runs.get(shown)) and run.recipe in tasks():
         settings = settings_of(run)
@@ -102,7 +102,7 @@ def _new_run(link: Link, visitor: Access, task: str, shown: Run | None) -> Gener
             cost = cost_of(link, visitor, config := preset.changed(changes), device)
             start = replace(start, run=partial(_start, link, visitor, config, task, device), disabled=False)
     except LabError as error:
-        refusal.append(Notice(str(error), "error"))
+        refusal.append(Notice(error.message, "error"))
     yield Row([Widget("task"), start, Caption(cost)], "start_row")
     yield from map(Section, (boxes, corpus, refusal))
     return preview

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
+from attnlab import counts
 from attnlab.analysis.fine_tuning import BeforeAndAfter
 from attnlab.analysis.progress import Progress
 from attnlab.classroom.access import RUN, Access
@@ -74,7 +75,7 @@ def buttons(visitor: Access, progress: Progress, recorded: bool) -> View:
         yield Action(_("Continue"), resume, aside=True)
     elif state == "finished" and not recorded:
         more = min([run.config.train.steps, *run.config.train.earlier_ends])
-        hint = _("Another {count:,} steps").format(count=more)
+        hint = _("Another {count}").format(count=counts.steps(more))
         yield Action(_("Train longer"), partial(resume, run.config.train.steps + more), aside=True, help=hint)
         yield model_file(run, "model_zip")
     yield Action(_("Open on Heads"), to_heads, key="open_heads", disabled=not run.has_model())

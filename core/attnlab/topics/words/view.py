@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from attnlab import counts
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.words import compute
@@ -28,10 +29,10 @@ def pieces(link: Link) -> View:
         nearest = compute.neighbours(opened.subject, ids, NEIGHBOURS)
     size, width = opened.subject.embeddings().shape
     finding = _(
-        "The model reads {count} pieces. Each id picks one of the embedding table's {size:,} rows of {width} numbers, "
+        "The model reads {count}. Each id picks one of the embedding table's {size:,} rows of {width} numbers, "
         "whatever the context."
     )
-    yield Finding(finding.format(count=len(ids), size=size, width=width))
+    yield Finding(finding.format(count=counts.pieces(len(ids)), size=size, width=width))
     yield Html(neighbours_html(tokens, ids, nearest))
     yield Caption(
         _(
