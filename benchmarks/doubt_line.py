@@ -13,7 +13,7 @@ from sacrebleu.metrics import CHRF
 
 import attnlab
 from attnlab.data.datasets import load_test_set
-from attnlab.runs.word_file import write_words
+from attnlab.saved.word_file import write_words
 from attnlab.subjects.loading import model_folder
 from attnlab.subjects.translator import Translator, adjusted_confidence
 from attnlab.trace import Array

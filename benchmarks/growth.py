@@ -12,7 +12,7 @@ from typing import Any
 
 from attnlab.cli.main import app
 from attnlab.data.datasets import DATASETS, load_test_set
-from attnlab.runs.metrics import read_rows
+from attnlab.saved.metrics import read_rows
 
 
 def write_corpus(folder: str, pairs: int) -> list[str]:

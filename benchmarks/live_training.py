@@ -12,7 +12,7 @@ from report import print_table
 from attnlab.analysis.progress import Progress
 from attnlab.data.tasks import TASKS
 from attnlab.recipes import load_recipe
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.training.listeners import Listener
 from attnlab.training.preparation import prepare
 from attnlab.training.session import train

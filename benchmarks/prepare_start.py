@@ -20,8 +20,8 @@ from attnlab.data.tokenizer import Tokenizer
 from attnlab.model.network import Network
 from attnlab.model.positions import sinusoids
 from attnlab.model.probe import Probe
-from attnlab.runs.model_folder import save_model
-from attnlab.runs.word_file import write_words
+from attnlab.saved.model_folder import save_model
+from attnlab.saved.word_file import write_words
 from attnlab.subjects.examples import read_examples, write_examples
 from attnlab.subjects.loading import load_model, model_folder
 from attnlab.subjects.torch_model import TorchModel

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from attnlab.runs.run import LOCK_FILE
+from attnlab.saved.run import LOCK_FILE
 from attnlab.storage import bundled
 from attnlab.views.run_words import task_names
 

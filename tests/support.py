@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from attnlab.cli.main import app
 from attnlab.config import ModelConfig, choices_of
 from attnlab.model.building import build_network
-from attnlab.runs.checkpoints import Checkpoints
+from attnlab.saved.checkpoints import Checkpoints
 
 ROOT = Path(__file__).parent.parent
 HUB_HOME = Path.home() / ".cache" / "attention-lab-tests"

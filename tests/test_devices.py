@@ -14,7 +14,7 @@ from attnlab.decoding.hypotheses import FREE
 from attnlab.experiments import layer_costs
 from attnlab.model.baselines.recurrent import RecurrentLayer
 from attnlab.recipes import load_recipe
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.training import feasibility
 from attnlab.training.learner import Learner
 from support import SMALL_RUN, cli, sets

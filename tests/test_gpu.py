@@ -8,7 +8,7 @@ import attnlab
 from attnlab.devices import autocast, available_devices, pick_device
 from attnlab.model.attention import fused_attention
 from attnlab.recipes import load_recipe
-from attnlab.runs.metrics import read_rows
+from attnlab.saved.metrics import read_rows
 from attnlab.training.learner import Learner
 from support import cli, sets
 

@@ -9,7 +9,7 @@ import pytest
 from addresses import findings
 from attnlab import LabError, counts, i18n
 from attnlab.config import RunConfig
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from rendering import opened
 from support import FIXTURES, cli
 

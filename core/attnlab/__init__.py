@@ -44,7 +44,7 @@ def load(model: str | PathLike[str], device: "str | torch.device | None" = None)
 
 def load_trace(path: str | PathLike[str]) -> Trace:
     """Open a trace that was exported as `.json` or `.npz`."""
-    from attnlab.runs.trace_files import read_trace
+    from attnlab.saved.trace_files import read_trace
 
     return read_trace(path)
 

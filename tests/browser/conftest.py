@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from attnlab.runs.registry import list_runs
+from attnlab.saved.registry import list_runs
 from driving import Lab, find_browser, start_app, stop_app
 from support import HUB_HOME, workers
 

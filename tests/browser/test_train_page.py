@@ -4,7 +4,7 @@ import shutil
 from playwright.sync_api import expect
 
 from attnlab.analysis.progress import Progress
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from driving import Lab, start_app, stop_app
 from support import wait_for, workers
 

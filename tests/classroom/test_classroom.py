@@ -14,8 +14,8 @@ from attnlab.classroom.access import Access
 from attnlab.classroom.student import Student
 from attnlab.cli import launching
 from attnlab.recipes import load_recipe, train_command
-from attnlab.runs import worker
-from attnlab.runs.registry import zip_run
+from attnlab.saved import worker
+from attnlab.saved.registry import zip_run
 from attnlab.subjects.hub.catalogue import BERT
 from attnlab.training import session
 from attnlab.views.link import Link

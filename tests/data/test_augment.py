@@ -14,7 +14,7 @@ from attnlab.data.capitals import with_capitals
 from attnlab.data.lexicon import word_pairs
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.recipes import load_recipe
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from support import FIXTURES
 
 GERMAN = [

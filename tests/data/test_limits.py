@@ -22,7 +22,7 @@ import attnlab
 from attnlab.data import text
 from attnlab.data.reading.formats import workbook
 from attnlab.recipes import parse_value
-from attnlab.runs.trace_files import trace_json
+from attnlab.saved.trace_files import trace_json
 from attnlab.training.fast.muon import Muon
 from attnlab.training.optimizers import Adam
 from support import ROOT, cli, environment

@@ -10,8 +10,8 @@ from attnlab.data.tasks import TASKS, task_corpus
 from attnlab.figures.tables import wrong_tokens
 from attnlab.model.counting import parameter_count
 from attnlab.recipes import load_recipe
-from attnlab.runs.registry import recorded_run
-from attnlab.runs.snapshots import Sample, read_snapshots
+from attnlab.saved.registry import recorded_run
+from attnlab.saved.snapshots import Sample, read_snapshots
 from attnlab.topics.train.tables import samples_html
 from attnlab.views.run_words import task_names
 from support import ROOT

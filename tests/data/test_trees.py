@@ -7,8 +7,8 @@ import pytest
 import attnlab
 from attnlab.data.treebank import FILES, OWN_TREES, grafted, own_trees, treebank, treebank_corpus, trees_in
 from attnlab.data.trees import Tree, bracket_scores, right_branching, spaced
-from attnlab.runs.registry import recorded_run
-from attnlab.runs.snapshots import read_snapshots
+from attnlab.saved.registry import recorded_run
+from attnlab.saved.snapshots import read_snapshots
 from support import cli
 
 GOLD = "(S (NP She )NP (VP saw (NP a dog )NP )VP . )S"

@@ -20,8 +20,8 @@ from attnlab.model.variants import patterns, scoring
 from attnlab.model.variants.banded import banded_attention
 from attnlab.model.variants.positions import alibi
 from attnlab.recipes import load_recipe
-from attnlab.runs.metrics import read_rows
-from attnlab.runs.run import Run
+from attnlab.saved.metrics import read_rows
+from attnlab.saved.run import Run
 from attnlab.topics.cost import paths
 from attnlab.topics.cost.counted import Counted
 from attnlab.training.learner import Learner

@@ -14,7 +14,7 @@ import transformers as hf
 from huggingface_hub import constants
 
 import attnlab
-from attnlab.network import explain_failure
+from attnlab.download_faults import explain_failure
 from attnlab.subjects.hub import downloading, files
 from hub_support import mock_hub
 from support import process, wait_for

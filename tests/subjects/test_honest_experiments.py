@@ -16,7 +16,7 @@ from attnlab.analysis.progress import differing_settings
 from attnlab.analysis.tokens import word_labels
 from attnlab.config import ModelConfig
 from attnlab.experiments.claims import claims
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.subjects.hub.catalogue import BERT, DISTIL_GPT_2
 from attnlab.topics.decoding.search_tree import SearchTree, forced_pieces
 from rendering import answers, opened

@@ -10,7 +10,7 @@ from attnlab.data.corpus import sentence_key
 from attnlab.data.datasets import load_corpus, load_test_set
 from attnlab.model.counting import parameter_count
 from attnlab.recipes import load_recipe
-from attnlab.runs.metrics import read_rows
+from attnlab.saved.metrics import read_rows
 from attnlab.subjects.examples import read_examples
 from attnlab.subjects.loading import shipped_names
 from support import ROOT, cli

@@ -15,8 +15,8 @@ from attnlab.data.uploads import store_upload, upload_of, uploaded_files
 from attnlab.errors import LabError
 from attnlab.recipes import load_recipe, train_command
 from attnlab.recipes.proposal import MOST_STEPS, proposal
-from attnlab.runs.registry import zip_model
-from attnlab.runs.run import Run
+from attnlab.saved.registry import zip_model
+from attnlab.saved.run import Run
 from attnlab.subjects.examples import read_examples
 from attnlab.training.custom import Preview
 from attnlab.training.preparation import prepare

@@ -8,9 +8,9 @@ import psutil
 import pytest
 import torch
 
-from attnlab.runs.metrics import read_rows
-from attnlab.runs.registry import list_runs
-from attnlab.runs.run import Run
+from attnlab.saved.metrics import read_rows
+from attnlab.saved.registry import list_runs
+from attnlab.saved.run import Run
 from support import SMALL_RUN, cli, environment, last_weights, sets, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the tests name Linux's loopback interface")

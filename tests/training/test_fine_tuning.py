@@ -14,8 +14,8 @@ from attnlab.data.metrics import bleu
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.uploads import store_upload
 from attnlab.recipes import train_command
-from attnlab.runs.registry import list_runs
-from attnlab.runs.run import Run
+from attnlab.saved.registry import list_runs
+from attnlab.saved.run import Run
 from attnlab.subjects.examples import read_examples
 from attnlab.training.starting import carried_over
 from rendering import opened

@@ -13,9 +13,9 @@ import attnlab
 from attnlab.data.tasks import task_corpus
 from attnlab.errors import LabError
 from attnlab.recipes import train_command
-from attnlab.runs.checkpoints import Checkpoints
-from attnlab.runs.metrics import read_rows
-from attnlab.runs.run import Run
+from attnlab.saved.checkpoints import Checkpoints
+from attnlab.saved.metrics import read_rows
+from attnlab.saved.run import Run
 from attnlab.training.learner import Learner
 from support import SMALL_RUN, assert_same_run, cli, sets
 

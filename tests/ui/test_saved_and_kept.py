@@ -17,8 +17,8 @@ from attnlab.course import lessons
 from attnlab.data.uploads import store_upload
 from attnlab.experiments import studies
 from attnlab.figures.style import three_digits
-from attnlab.runs.registry import list_runs, register, zip_model, zip_run
-from attnlab.runs.run import Run
+from attnlab.saved.registry import list_runs, register, zip_model, zip_run
+from attnlab.saved.run import Run
 from attnlab.topics.by_hand import compute as by_hand
 from attnlab.ui.state.turns import Turns
 from rendering import answers, opened
@@ -149,7 +149,7 @@ def test_a_claim_has_one_rerun_which_a_new_tab_finds_and_takes_to_its_result(mon
     configs = studies.Study.configs
     monkeypatch.setattr(studies.Study, "configs", lambda self, seed: configs(self, seed, small))
     monkeypatch.setattr("attnlab.training.session.spawn", lambda _run: None)
-    monkeypatch.setattr("attnlab.runs.run.STARTUP_SECONDS", 600)
+    monkeypatch.setattr("attnlab.saved.run.STARTUP_SECONDS", 600)
     app = opened("claims", claims="scoring")
     app.button(key="rerun scoring-0").click().run()
     afresh = opened("claims", claims="scoring")

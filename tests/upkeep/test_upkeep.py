@@ -13,8 +13,8 @@ import torch
 
 from attnlab.data.uploads import store_upload, uploaded_files
 from attnlab.recipes import load_recipe
-from attnlab.runs.registry import register
-from attnlab.runs.run import Run
+from attnlab.saved.registry import register
+from attnlab.saved.run import Run
 from attnlab.upkeep import device_checks, doctor
 from support import cli, environment
 

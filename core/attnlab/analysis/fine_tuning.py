@@ -6,7 +6,7 @@ from typing import Self
 from attnlab import counts
 from attnlab.analysis.progress import Progress
 from attnlab.i18n import _
-from attnlab.runs.metrics import read_rows
+from attnlab.saved.metrics import read_rows
 from attnlab.subjects.examples import read_examples
 
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from attnlab.data.datasets import holds_trees
 from attnlab.data.tasks import TASKS
-from attnlab.runs.metrics import Row, read_rows
-from attnlab.runs.run import Run, Status
+from attnlab.saved.metrics import Row, read_rows
+from attnlab.saved.run import Run, Status
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from attnlab.config import MAX_TRACE_TOKENS, RunConfig
 from attnlab.data import uploads
 from attnlab.devices import pick_device
 from attnlab.resources import usable_cores
-from attnlab.runs.registry import delete_run, list_runs
-from attnlab.runs.run import Run, gone
-from attnlab.runs.worker import continue_in_background
+from attnlab.saved.registry import delete_run, list_runs
+from attnlab.saved.run import Run, gone
+from attnlab.saved.worker import continue_in_background
 from attnlab.storage import home
 from attnlab.training.feasibility import estimated_seconds
 from attnlab.training.listeners import Listener

@@ -22,8 +22,8 @@ from attnlab.data import uploads
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.counting import parameter_count
-from attnlab.runs.registry import delete_run, runs_folder
-from attnlab.runs.run import Run
+from attnlab.saved.registry import delete_run, runs_folder
+from attnlab.saved.run import Run
 from attnlab.storage import PACKAGE, bundled, home, write_atomically
 from attnlab.subjects.hub import catalogue, files
 from attnlab.subjects.loading import bundled_names

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from attnlab.config import RunConfig
 from attnlab.i18n import _
-from attnlab.runs.metrics import Row
+from attnlab.saved.metrics import Row
 from attnlab.training.listeners import Listener
 
 

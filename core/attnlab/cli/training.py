@@ -14,7 +14,7 @@ from attnlab.config import RunConfig
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.recipes import load_recipe, parse_overrides, proposal, quoted
-from attnlab.runs.run import SETTINGS_FILE, Run
+from attnlab.saved.run import SETTINGS_FILE, Run
 
 if TYPE_CHECKING:
     from attnlab.training.preparation import PreparedData
@@ -74,7 +74,7 @@ def resume(
     device: Device = None,
 ) -> None:
     """Finish an interrupted or stopped run, and print its folder."""
-    from attnlab.runs.worker import turn
+    from attnlab.saved.worker import turn
 
     with _leading(), (run := _run_in(folder)).owned():
         state = run.status().state

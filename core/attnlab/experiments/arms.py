@@ -10,7 +10,7 @@ from pathlib import Path
 from attnlab.config import RunConfig
 from attnlab.devices import pick_device
 from attnlab.experiments.records import own_settings
-from attnlab.runs.run import SETTINGS_FILE, Run
+from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.training.feasibility import refuse_impossible
 from attnlab.training.listeners import Listener
 from attnlab.training.session import train

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attnlab.experiments.races import RECIPE, Experiment
 from attnlab.experiments.studies import Study
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 
 
 def newest_rerun(study: Study | Experiment, runs: Mapping[str, Run]) -> dict[str, str]:

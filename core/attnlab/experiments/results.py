@@ -8,8 +8,8 @@ from typing import Any, Self
 from attnlab.analysis.progress import Progress
 from attnlab.experiments.races import Experiment
 from attnlab.i18n import _
-from attnlab.runs.run import Run
-from attnlab.runs.snapshots import Sample, read_snapshots
+from attnlab.saved.run import Run
+from attnlab.saved.snapshots import Sample, read_snapshots
 from attnlab.storage import bundled, read_versioned
 
 FORMAT, VERSION = "attnlab-experiment", 1

@@ -13,7 +13,7 @@ from attnlab.analysis.traits import most_telling_head
 from attnlab.errors import LabError
 from attnlab.figures import bertviz, style
 from attnlab.i18n import _
-from attnlab.runs.trace_files import trace_json, trace_npz
+from attnlab.saved.trace_files import trace_json, trace_npz
 from attnlab.trace import Site, Trace
 
 MEDIA_TYPES = {

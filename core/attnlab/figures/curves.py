@@ -10,7 +10,7 @@ from attnlab.experiments.results import Race
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, band, bold, grid_of_panels, legend_above, line, upright
 from attnlab.i18n import _
-from attnlab.runs.metrics import Row
+from attnlab.saved.metrics import Row
 
 _Y_AXES: dict[str, Spec] = {
     "exact_match": {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.5},

@@ -6,7 +6,7 @@ from html import escape
 from attnlab.analysis.tokens import differing
 from attnlab.data.text import WORD_START
 from attnlab.figures import sentences, style
-from attnlab.runs.snapshots import Sample
+from attnlab.saved.snapshots import Sample
 
 _CSS = """<style>
 .lab-table {overflow:auto}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from attnlab.runs.metrics import read_rows
-from attnlab.runs.run import SNAPSHOTS_FILE
+from attnlab.saved.metrics import read_rows
+from attnlab.saved.run import SNAPSHOTS_FILE
 from attnlab.storage import damaged, read_versioned, write_json
 
 FORMAT, VERSION = "attnlab-examples", 1

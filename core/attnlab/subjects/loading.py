@@ -13,10 +13,10 @@ from attnlab.devices import alone_on, pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.network import Network
-from attnlab.runs.checkpoints import Checkpoints
-from attnlab.runs.model_folder import TOKENIZER, network_with, read_model, read_tokenizer
-from attnlab.runs.run import SETTINGS_FILE, Run
-from attnlab.runs.word_file import read_words
+from attnlab.saved.checkpoints import Checkpoints
+from attnlab.saved.model_folder import TOKENIZER, network_with, read_model, read_tokenizer
+from attnlab.saved.run import SETTINGS_FILE, Run
+from attnlab.saved.word_file import read_words
 from attnlab.storage import bundled, require_path
 from attnlab.subjects.hub import downloading, files
 from attnlab.subjects.torch_subject import TorchSubject

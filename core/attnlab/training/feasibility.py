@@ -19,8 +19,8 @@ from attnlab.errors import LabError
 from attnlab.i18n import _, joined
 from attnlab.model.counting import parameter_count
 from attnlab.resources import bytes_in, free_disk_bytes, free_host_bytes
-from attnlab.runs.registry import runs_folder
-from attnlab.runs.run import CHECKPOINTS
+from attnlab.saved.registry import runs_folder
+from attnlab.saved.run import CHECKPOINTS
 from attnlab.training.distributed.group import process_group
 from attnlab.training.learner import Learner
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from attnlab.runs.metrics import Row
+from attnlab.saved.metrics import Row
 
 
 class Listener:

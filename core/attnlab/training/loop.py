@@ -9,10 +9,10 @@ from attnlab.data.batching import Position
 from attnlab.data.word_counts import WordCounts
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.runs.checkpoints import Checkpoint, Checkpoints, copy_into
-from attnlab.runs.metrics import Row, append_row
-from attnlab.runs.run import Run
-from attnlab.runs.word_file import write_words
+from attnlab.saved.checkpoints import Checkpoint, Checkpoints, copy_into
+from attnlab.saved.metrics import Row, append_row
+from attnlab.saved.run import Run
+from attnlab.saved.word_file import write_words
 from attnlab.subjects.examples import read_examples, write_examples
 from attnlab.subjects.loading import model_folder, own_model
 from attnlab.subjects.translator import Translator

@@ -8,11 +8,11 @@ from attnlab.config import RunConfig
 from attnlab.devices import naming_exhaustion, pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.runs.checkpoints import Checkpoints
-from attnlab.runs.model_folder import read_tokenizer
-from attnlab.runs.registry import list_runs, new_id, register, runs_folder
-from attnlab.runs.run import Run, refuse_used_folder
-from attnlab.runs.worker import spawn
+from attnlab.saved.checkpoints import Checkpoints
+from attnlab.saved.model_folder import read_tokenizer
+from attnlab.saved.registry import list_runs, new_id, register, runs_folder
+from attnlab.saved.run import Run, refuse_used_folder
+from attnlab.saved.worker import spawn
 from attnlab.storage import write_atomically
 from attnlab.training.distributed.group import process_group
 from attnlab.training.fast.tuning import tune_process

@@ -10,8 +10,8 @@ from attnlab.config import EOS, PAD, RunConfig
 from attnlab.data.batching import Batch, group_by_length
 from attnlab.data.corpus import Pair
 from attnlab.decoding.sampling import Sampling
-from attnlab.runs.metrics import Row
-from attnlab.runs.snapshots import Sample, pack_trace
+from attnlab.saved.metrics import Row
+from attnlab.saved.snapshots import Sample, pack_trace
 from attnlab.subjects.writer import Writer
 from attnlab.training.loss import smoothed_loss
 from attnlab.training.validation import BATCH_TOKENS, SAMPLES

@@ -15,8 +15,8 @@ from attnlab.data.metrics import bleu, exact_match
 from attnlab.data.trees import bracket_scores
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.runs.metrics import Row
-from attnlab.runs.snapshots import Sample, pack_trace
+from attnlab.saved.metrics import Row
+from attnlab.saved.snapshots import Sample, pack_trace
 from attnlab.subjects.examples import Example
 from attnlab.subjects.translator import Translator
 from attnlab.training.loss import smoothed_loss

@@ -10,7 +10,7 @@ import filelock
 from attnlab.data.uploads import uploaded_files
 from attnlab.i18n import _
 from attnlab.resources import bytes_in
-from attnlab.runs.registry import list_runs, runs_folder
+from attnlab.saved.registry import list_runs, runs_folder
 from attnlab.storage import cannot_write, home
 
 

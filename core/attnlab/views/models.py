@@ -12,7 +12,7 @@ from attnlab.data.datasets import DATASETS
 from attnlab.data.uploads import uploaded_files
 from attnlab.errors import LabError
 from attnlab.i18n import language
-from attnlab.runs.run import SETTINGS_FILE, Run
+from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.examples import Example, read_examples
 from attnlab.subjects.hub.catalogue import UBIQUITIN

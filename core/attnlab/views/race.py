@@ -12,7 +12,7 @@ from attnlab.figures.curves import race_figure
 from attnlab.figures.tables import coloured_name, output_html, table_html
 from attnlab.i18n import _
 from attnlab.recipes import quoted
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.views.blocks import (
     Action,
     Block,

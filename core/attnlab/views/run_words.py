@@ -6,9 +6,9 @@ from functools import partial
 from attnlab.analysis.progress import Progress
 from attnlab.config import DataConfig
 from attnlab.i18n import _
-from attnlab.runs.registry import zip_model
-from attnlab.runs.run import Run
-from attnlab.runs.worker import runs_ahead
+from attnlab.saved.registry import zip_model
+from attnlab.saved.run import Run
+from attnlab.saved.worker import runs_ahead
 from attnlab.views.blocks import Block, File, Notice, Polling, View
 from attnlab.views.link import Link
 

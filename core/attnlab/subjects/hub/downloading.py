@@ -11,9 +11,9 @@ from pathlib import Path
 
 import filelock
 
+from attnlab.download_faults import explain_failure, http_status
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.network import explain_failure, http_status
 from attnlab.resources import bytes_in, free_disk_bytes, free_host_bytes
 from attnlab.storage import cannot_write, home
 from attnlab.subjects.hub.files import checked, folder_in, has_vocabulary, is_whole, move_into_place

@@ -8,7 +8,7 @@ from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, bold, heatmap, label_axis, line, place_panels
 from attnlab.i18n import _
 from attnlab.recipes import train_command
-from attnlab.runs.registry import recorded_run
+from attnlab.saved.registry import recorded_run
 from attnlab.trace import Trace
 from attnlab.views.blocks import Caption, Chart, Finding, View, Widget
 from attnlab.views.link import Link

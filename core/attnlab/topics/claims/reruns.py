@@ -13,7 +13,7 @@ from attnlab.experiments.studies import STUDIES
 from attnlab.experiments.verdicts import with_fit
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.topics.claims.rows import PlainRow, cells, headings, rerun_finding, rerun_seconds
 from attnlab.views.blocks import Action, Block, Caption, Columns, Html, Meter, Pointer, Row, Section, Text, Values, View
 from attnlab.views.link import Link

@@ -16,7 +16,7 @@ from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.outputs import save_output
 from attnlab.recipes import load_recipe
-from attnlab.runs.run import SETTINGS_FILE, Run
+from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.storage import bundled, damaged, json_bytes, read_versioned
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.examples import read_examples

@@ -8,9 +8,9 @@ from attnlab.classroom.access import RUN, Access
 from attnlab.figures import style
 from attnlab.figures.tables import coloured_name
 from attnlab.i18n import _
-from attnlab.runs.metrics import metrics_csv
-from attnlab.runs.registry import zip_run, zipped
-from attnlab.runs.run import Run
+from attnlab.saved.metrics import metrics_csv
+from attnlab.saved.registry import zip_run, zipped
+from attnlab.saved.run import Run
 from attnlab.subjects.loading import load_model
 from attnlab.subjects.marian import marian_files
 from attnlab.views.blocks import (

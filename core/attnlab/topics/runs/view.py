@@ -7,8 +7,8 @@ from attnlab.analysis.progress import Progress, differing_settings
 from attnlab.classroom.access import student_code
 from attnlab.figures.curves import comparison_figure
 from attnlab.i18n import _
-from attnlab.runs.registry import recorded_run
-from attnlab.runs.run import Run, gone
+from attnlab.saved.registry import recorded_run
+from attnlab.saved.run import Run, gone
 from attnlab.topics.runs.listing import MOST_COMPARED, POLL_SECONDS, run_list
 from attnlab.topics.runs.tables import differences_html
 from attnlab.views.blocks import (

@@ -9,7 +9,7 @@ from attnlab.config import RunConfig
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bars, bold, dots, grid_of_panels, label_axis, line, swept
 from attnlab.i18n import _
-from attnlab.runs.metrics import Row
+from attnlab.saved.metrics import Row
 from attnlab.training.schedules import warmup_rate
 
 PAPER_STEPS = 100_000

@@ -5,9 +5,9 @@ import numpy as np
 from attnlab.analysis.predictions import Predictions
 from attnlab.i18n import _
 from attnlab.recipes import train_command
-from attnlab.runs.metrics import read_rows
-from attnlab.runs.registry import recorded_run
-from attnlab.runs.run import gone
+from attnlab.saved.metrics import read_rows
+from attnlab.saved.registry import recorded_run
+from attnlab.saved.run import gone
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.schedule.controls import SMOOTHINGS, WARMUPS
 from attnlab.topics.schedule.figures import confidence_figure, schedule_figure, smoothed_target, smoothing_figure

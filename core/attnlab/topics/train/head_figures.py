@@ -11,7 +11,7 @@ from attnlab.figures import style
 from attnlab.figures.heads import TILE_GAP, tile_axis, tiled_heatmap
 from attnlab.figures.panels import Spec, colour_bar
 from attnlab.i18n import _
-from attnlab.runs.snapshots import Snapshot
+from attnlab.saved.snapshots import Snapshot
 
 HEIGHT = 400
 MOST_TOKEN_LABELS = 30  # along one side; beyond that, the axis names heads or layers

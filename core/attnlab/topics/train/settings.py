@@ -8,7 +8,7 @@ from attnlab.devices import available_devices, pick_device
 from attnlab.i18n import _
 from attnlab.model.counting import parameter_count
 from attnlab.recipes import load_recipe
-from attnlab.runs.run import Run
+from attnlab.saved.run import Run
 from attnlab.training.feasibility import refuse_impossible
 from attnlab.training.starting import refuse_contradictions
 from attnlab.views.blocks import Block, Button, Caption, Columns, Folded, Row, Values, Widget

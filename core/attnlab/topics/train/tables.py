@@ -6,7 +6,7 @@ from html import escape
 from attnlab.figures import sentences
 from attnlab.figures.tables import output_html, table_html
 from attnlab.i18n import _
-from attnlab.runs.snapshots import Sample
+from attnlab.saved.snapshots import Sample
 
 
 def samples_html(samples: Sequence[Sample], by_position: bool) -> str:

@@ -11,8 +11,8 @@ from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.recipes import load_recipe
 from attnlab.recipes.proposal import RECIPE as CUSTOM
-from attnlab.runs.registry import recorded_run
-from attnlab.runs.run import Run, gone
+from attnlab.saved.registry import recorded_run
+from attnlab.saved.run import Run, gone
 from attnlab.topics.train.controls import RECORDED, tasks
 from attnlab.topics.train.corpus import choose_corpus, corpus_of, linked_corpus, previewed
 from attnlab.topics.train.settings import choose_settings, cost_of, setting_keys, settings_of

@@ -10,8 +10,8 @@ from attnlab.classroom.access import RUN, Access
 from attnlab.figures.curves import run_figure
 from attnlab.i18n import _
 from attnlab.recipes import train_command
-from attnlab.runs.run import Run
-from attnlab.runs.snapshots import Snapshot, read_snapshots
+from attnlab.saved.run import Run
+from attnlab.saved.snapshots import Snapshot, read_snapshots
 from attnlab.topics.train.findings import finding, pace
 from attnlab.topics.train.head_figures import snapshot_figure, spread_evenly
 from attnlab.topics.train.tables import forgetting_html, samples_html

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from attnlab.runs.metrics import Row, read_rows
+from attnlab.saved.metrics import Row, read_rows
 from attnlab.trace import Trace, arrays_of
 
 _LEVELS = 255  # a byte for each weight is as fine as a colour scale

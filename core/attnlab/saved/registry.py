@@ -11,7 +11,7 @@ from pathlib import Path
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.runs.run import LOCK_FILE, SETTINGS_FILE, Run, gone
+from attnlab.saved.run import LOCK_FILE, SETTINGS_FILE, Run, gone
 from attnlab.storage import bundled, cannot_write, damaged, home, read_versioned, write_json
 
 POINTER_FORMAT, VERSION = "attnlab-run-pointer", 1

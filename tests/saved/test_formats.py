@@ -10,9 +10,9 @@ import attnlab
 from attnlab.analysis.progress import Progress
 from attnlab.course.lessons import read_lesson
 from attnlab.experiments.records import Record
-from attnlab.runs.registry import list_runs
-from attnlab.runs.run import Run
-from attnlab.runs.snapshots import read_snapshots
+from attnlab.saved.registry import list_runs
+from attnlab.saved.run import Run
+from attnlab.saved.snapshots import read_snapshots
 from attnlab.subjects.examples import read_examples
 from attnlab.topics.matters.importance import Importance
 from support import FIXTURES, cli

@@ -19,12 +19,12 @@ import attnlab
 from attnlab.analysis.progress import Progress, differing_settings
 from attnlab.errors import LabError
 from attnlab.recipes import load_recipe, parse_overrides
-from attnlab.runs.checkpoints import Checkpoints
-from attnlab.runs.metrics import metrics_csv, read_rows
-from attnlab.runs.registry import delete_run, list_runs, zip_run
-from attnlab.runs.run import Run
-from attnlab.runs.snapshots import read_snapshots
-from attnlab.runs.worker import continue_in_background, runs_ahead
+from attnlab.saved.checkpoints import Checkpoints
+from attnlab.saved.metrics import metrics_csv, read_rows
+from attnlab.saved.registry import delete_run, list_runs, zip_run
+from attnlab.saved.run import Run
+from attnlab.saved.snapshots import read_snapshots
+from attnlab.saved.worker import continue_in_background, runs_ahead
 from attnlab.training.feasibility import estimated_seconds
 from attnlab.training.session import start_in_background
 from support import SMALL_RUN, assert_same_run, cli, process, sets, wait_for, workers

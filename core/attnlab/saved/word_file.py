@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from attnlab.data.word_counts import WordCounts
-from attnlab.runs.run import WORDS_FILE
+from attnlab.saved.run import WORDS_FILE
 from attnlab.storage import damaged, read_versioned, write_atomically
 
 FORMAT, VERSION = "attnlab-words", 1

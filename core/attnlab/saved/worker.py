@@ -18,8 +18,8 @@ import psutil
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.runs.registry import list_runs
-from attnlab.runs.run import Run
+from attnlab.saved.registry import list_runs
+from attnlab.saved.run import Run
 from attnlab.storage import PACKAGE, cannot_write, home
 
 POLL_SECONDS, LONGEST_POLL_SECONDS = 0.25, 3
