@@ -37,7 +37,7 @@ def training(_folder: str) -> Iterator[Row]:
     )
     for name, ours in zip(("Adam", "Muon"), both, strict=True):
         mine, theirs = ours["tokens_per_second"], peer["tokens_per_second"]
-        work, target = f"Training Tiny with {name}, target tokens a second", "1.8×" * (name == "Adam")
+        work, target = f"Training Tiny with {name}, target tokens a second", "1.8×" if name == "Adam" else ""
         yield [
             work,
             f"{mine:,.0f}",
@@ -62,7 +62,7 @@ def training(_folder: str) -> Iterator[Row]:
 def bleu(_folder: str) -> Iterator[Row]:
     ours, peer = apart(time_to_goal, "ours", "muon"), apart(time_to_goal, "peer", "adam")
     mine, theirs = (
-        f"{each['seconds']:,.0f} s, {each['steps']:,} steps" + ", not reached" * (not each["reached"])
+        f"{each['seconds']:,.0f} s, {each['steps']:,} steps" + (", not reached" if not each["reached"] else "")
         for each in (ours, peer)
     )
     ratio = f"{peer['seconds'] / ours['seconds']:.2f}×"
@@ -88,7 +88,7 @@ def decoding(_folder: str) -> Iterator[Row]:
         same = statistics.fmean(mine == theirs for mine, theirs in zip(ours["outputs"], peer["outputs"], strict=True))
         for key, work, target in zip(("many", "single"), (f"{MANY} sentences", "one sentence"), targets, strict=True):
             mine, theirs = (f"{1000 * each[key]:,.0f} ms" for each in (ours, peer))
-            against = f"`{package}`" + f" ({same:.0%} same outputs)" * (key == "many")
+            against = f"`{package}`" + (f" ({same:.0%} same outputs)" if key == "many" else "")
             yield [
                 f"Beam 4 on `{MODEL}`, {work}",
                 mine,
@@ -163,7 +163,7 @@ def gpu(_folder: str) -> Iterator[Row]:
     peer = apart(base_step, "peer", {}, "cuda")
     for compiled in (False, True):
         ours = apart(base_step, "ours", {"train.compile": compiled}, "cuda")
-        work = "A `base` step of 25,000 + 25,000 tokens" + ", compiled" * compiled
+        work = "A `base` step of 25,000 + 25,000 tokens" + (", compiled" if compiled else "")
         mine, theirs = (f"{1000 * each['seconds']:.1f} ms" for each in (ours, peer))
         ratio = f"{peer['seconds'] / ours['seconds']:.2f}×"
         yield [work, mine, "`nn.Transformer`", theirs, ratio, "40 ms and 1.5× on an H100", _memory(ours, peer)]

@@ -48,7 +48,7 @@ class StockTransformer(nn.Module):
         weights: dict[str, Tensor] = {"embedding.weight": self.embedding.weight}
         for name, tensor in self.body.state_dict().items():
             stack, _layers, index, *module, kind = name.split(".")
-            sublayers = ["self_attention", *["cross_attention"] * (stack == "decoder"), "feed_forward"]
+            sublayers = ["self_attention", *(["cross_attention"] if stack == "decoder" else []), "feed_forward"]
             attention = "self_attention" if module[0] == "self_attn" else "cross_attention"
             if module[0].startswith("norm"):
                 places = [f"{sublayers[int(module[0][-1]) - 1]}.norm"]

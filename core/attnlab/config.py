@@ -200,7 +200,7 @@ class ModelConfig(_Section):
     def departures(self) -> list[str]:
         """The parts of a layer that are not the paper's."""
         changed = [name for name in _PARTS if getattr(self, name) != getattr(ModelConfig, name)]
-        return changed + ["kv_heads"] * (self.key_value_heads != self.heads)
+        return changed + (["kv_heads"] if self.key_value_heads != self.heads else [])
 
     @property
     def is_transformer(self) -> bool:
@@ -367,7 +367,7 @@ class RunConfig:
     def decided_by_start(self, key: str) -> bool:
         """Whether the weights of the model that the run starts from depend on this setting."""
         free = ["model.dropout", "model.length_penalty", "model.extra_tokens"]
-        free += ["model.vocab_size"] * self.train.new_vocabulary
+        free += ["model.vocab_size"] if self.train.new_vocabulary else []
         return bool(self.train.start) and key.startswith("model.") and key not in free
 
     def changed(self, settings: Mapping[str, Any]) -> Self:

@@ -63,8 +63,8 @@ def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tup
 
     way = min((1, -1), key=lambda way: len(fitted(way)[1]))
     found, strays = fitted(way)
-    notes = [_("The links fit only with the target's word first, so they were turned round.")] * (way < 0)
-    notes += [_("No link has a 0, so words were taken to count from 1.")] * base
+    notes = [_("The links fit only with the target's word first, so they were turned round.")] if way < 0 else []
+    notes += [_("No link has a 0, so words were taken to count from 1.")] if base else []
     if strays:
         number, link, (sources, targets) = strays[0]
         fault = _("Line {number} of {name} has the link {link}, but that pair has {sources} and {targets} words.")

@@ -55,7 +55,7 @@ class AttentionMaps:
         keys = trace.source_tokens
         if trace.media.kind == "frames":
             heard = trace.media.shape[0]
-            starts = [*range(0, heard, -(-heard // MOST_FRAMES)), *[heard] * (heard < len(keys))]
+            starts = [*range(0, heard, -(-heard // MOST_FRAMES)), *([heard] if heard < len(keys) else [])]
             keys = [keys[at] if at < heard else _("padding") for at in starts]
             weights = np.add.reduceat(weights, starts, axis=-1)
             if kind == "encoder":

@@ -39,7 +39,10 @@ def piece_labels(tokens: Sequence[str]) -> list[str]:
     """A dot joins a piece to the one before it in its word: At ·tention."""
     starts = {span.start + (tokens[span.start] == WORD_START) for span in word_spans(tokens)}
     starts |= {index for index, token in enumerate(tokens) if token == WORD_START}
-    return ["·" * (index not in starts and token[:1].isalpha()) + _shown(token) for index, token in enumerate(tokens)]
+    return [
+        ("·" if index not in starts and token[:1].isalpha() else "") + _shown(token)
+        for index, token in enumerate(tokens)
+    ]
 
 
 def pieces_of(word: str, tokens: Sequence[str], text: str) -> range:
@@ -70,7 +73,7 @@ def swap_two_words(text: str, known: Iterable[str] = ()) -> str:
         return plain.expand(r"\1\4\3\2\5")
     words = split_words(text, known)
     first, second = (1, -2) if len(words) > 3 else (0, -1)
-    spaces = [" " * word.endswith(" ") for word in words]
+    spaces = [" " if word.endswith(" ") else "" for word in words]
     words[first], words[second] = words[second], words[first]
     return "".join(word.strip() + space for word, space in zip(words, spaces, strict=True))
 

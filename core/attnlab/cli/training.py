@@ -176,6 +176,6 @@ def _report(run: Run, state: str) -> None:
             )
         )
     if state == "stopped":
-        command = "torchrun … -m " * (_ranks() > 1) + quoted(["attnlab", "resume", str(run.folder)])
+        command = ("torchrun … -m " if _ranks() > 1 else "") + quoted(["attnlab", "resume", str(run.folder)])
         tell(_("Stopped. Continue with: {command}").format(command=command))
         raise typer.Exit(130)

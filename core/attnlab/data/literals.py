@@ -72,7 +72,9 @@ def differences(source: str, output: str) -> tuple[list[str], list[str]]:
 
 
 def change_note(source: str, output: str) -> str | None:
-    lost, added = ("; ".join(each[:NAMED]) + " …" * (len(each) > NAMED) for each in differences(source, output))
+    lost, added = (
+        "; ".join(each[:NAMED]) + (" …" if len(each) > NAMED else "") for each in differences(source, output)
+    )
     if lost and added:
         return _("Check the numbers and addresses: the source has {lost}, but the translation has {added}.").format(
             lost=lost, added=added

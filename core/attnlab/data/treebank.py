@@ -31,7 +31,7 @@ def trees_in(text: str) -> Iterator[Tree]:
     for found in _TOKEN.finditer(text):
         word_class, word, label = found.groups()
         if word:
-            words += [word] * (word_class != "-NONE-")
+            words += [word] if word_class != "-NONE-" else []
         elif label is not None:
             unclosed.append(len(phrases))
             phrases.append((re.split("[-=|]", label)[0], len(words), 0))

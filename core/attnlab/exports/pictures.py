@@ -86,7 +86,7 @@ def _figure(maps: AttentionMaps, chosen: tuple[int, Head] | None, text: dict[str
         mesh = axes.pcolormesh(weights, vmin=0, vmax=top, cmap=style.WEIGHT_SCALE, edgecolors="face", linewidth=0.1)
         mesh.set_rasterized(weights.size * len(shown) > MOST_VECTOR_CELLS)
         axes.invert_yaxis()
-        title = [style.attention_title(maps.kind)] * bool(chosen) + [style.head_title(layer, head)]
+        title = ([style.attention_title(maps.kind)] if chosen else []) + [style.head_title(layer, head)]
         axes.set_title("\n".join(title), fontsize=points + 2, **text)
         keys = maps.keys if index // columns == rows - 1 else []
         _label(axes, maps.queries if index % columns == 0 else [], keys, most_labels, {"fontsize": points, **text})

@@ -89,7 +89,7 @@ def notebook_html(trace: Trace) -> str:
             html.escape(style.attention_title(kind)),
             base64.b64encode(_picture(maps, head, "png")[0]).decode(),
         )
-        parts.append(f"<details{' open' * (kind == trace.kinds[-1])}><summary>{title}</summary>")
+        parts.append(f"<details{' open' if kind == trace.kinds[-1] else ''}><summary>{title}</summary>")
         parts.append(
             f'<img alt="{title}" width="480" src="data:image/png;base64,{image}">{_bertviz(maps, layer)}</details>'
         )

@@ -47,7 +47,7 @@ def _stack(stack: str, attentions: tuple[str, ...], parts: Parts) -> list[Block]
     sublayers = [*(("attention", kind) for kind in attentions), ("feed_forward", "feed_forward")]
     order = -1 if parts.norm_first else 1
     inside = [Block(stack, each, kind) for role, kind in sublayers for each in (role, "norm")[::order]]
-    closing = [Block(stack, "norm")] * parts.closing_norm
+    closing = [Block(stack, "norm")] if parts.closing_norm else []
     return [Block(stack, "tokens"), Block(stack, "embedding"), Block(stack, "positions"), *inside, *closing]
 
 

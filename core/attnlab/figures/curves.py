@@ -32,7 +32,7 @@ def _panel(metric: str, last_step: int, labelled: bool = True) -> Panel:
         "attention_entropy": _("Attention entropy (bits)"),
         "query_key_gradient_norm": _("Gradient of W<sub>Q</sub> and W<sub>K</sub>"),
     }[metric]
-    x = axis(_("Step") * labelled, range=[0, 1.02 * last_step], showticklabels=labelled, tickangle=0)
+    x = axis(_("Step") if labelled else "", range=[0, 1.02 * last_step], showticklabels=labelled, tickangle=0)
     return Panel(bold(title), x, {"rangemode": "tozero", "exponentformat": "e", **_Y_AXES.get(metric, {})})
 
 

@@ -98,5 +98,5 @@ def head_panel(title: str, scores: Array, named_layers: bool = True) -> Panel:
     return Panel(
         bold(title),
         label_axis(heads, _("Head"), tickangle=0),
-        label_axis(layers, _("Layer") * named_layers, autorange="reversed"),
+        label_axis(layers, _("Layer") if named_layers else "", autorange="reversed"),
     )

@@ -56,7 +56,7 @@ def _strip(vector: Array, largest: float | None = None, marked: int | None = Non
     """A cell for each number: blue above zero, orange below, and the exact value on hover."""
     largest = largest or float(np.abs(vector).max()) or 1.0
     cells = (
-        f'<i title="{at}: {value:.4f}" {"class=marked" * (at == marked)} style="background:rgba('
+        f'<i title="{at}: {value:.4f}" {"class=marked" if at == marked else ""} style="background:rgba('
         f'{"33,102,172" if value > 0 else "214,96,20"},{min(1.0, 1.4 * abs(value) / largest):.2f})"></i>'
         for at, value in enumerate(vector.tolist())
     )
@@ -65,7 +65,7 @@ def _strip(vector: Array, largest: float | None = None, marked: int | None = Non
 
 def _vector(caption: str, vector: Array, marked: int | None = None) -> str:
     """With the followed dimension's number, or else its first three."""
-    first = ", ".join(_number(value) for value in vector[:3].tolist()) + ", …" * (len(vector) > 3)
+    first = ", ".join(_number(value) for value in vector[:3].tolist()) + (", …" if len(vector) > 3 else "")
     if marked is not None and marked < len(vector):
         first = _("number {place} is {value}").format(place=marked, value=f"<b>{_number(vector[marked])}</b>")
     return f"<p>{caption}</p>{_strip(vector, marked=marked)}<small>{_count(len(vector))}: {first}</small>"
@@ -166,7 +166,7 @@ def inside_html(inside: InsideHead, maps: AttentionMaps, dimension: int = 0, bui
     if built == 1:
         return f'{_CSS}<div class="inside alone"><section>{steps[0]}</section></div>'
     first, second, third, fourth = (
-        f'<div class="{"unbuilt" * (at >= built)}">{step}</div>' for at, step in enumerate(steps)
+        f'<div class="{"unbuilt" if at >= built else ""}">{step}</div>' for at, step in enumerate(steps)
     )
     return (
         f'{_CSS}<div class="inside"><section>{first}</section><section class="wide">{second}</section>'

@@ -30,7 +30,7 @@ def shaded_html(tokens: Sequence[str], depths: Iterable[float], tips: Sequence[s
     spans = (
         f'<span title="{escape(tip)}" style="background:{ACCENT}{round(190 * min(1, max(0, depth))):02x};'
         'white-space:pre-wrap">'
-        f"{escape(token.replace(WORD_START, ' '))}</span>" + "<br>" * token.endswith(LINE_END)
+        f"{escape(token.replace(WORD_START, ' '))}</span>" + ("<br>" if token.endswith(LINE_END) else "")
         for token, depth, tip in zip(tokens, depths, tips, strict=True)
     )
     return "".join(spans)
@@ -53,7 +53,7 @@ def words_html(text: str, glosses: Mapping[str, str] | None = None, against: str
         gloss = (glosses or {}).get(_bare(word).lower())
         shown = marked(word.strip(), differs)
         parts.append(f'<span class="word"><span>{shown}</span><i>{escape(gloss)}</i></span>' if gloss else shown)
-        parts.append(" " * word.endswith(" "))
+        parts.append(" " if word.endswith(" ") else "")
     return "".join(parts)
 
 
@@ -61,7 +61,7 @@ def sentence_html(
     caption: str, text: str, glosses: Mapping[str, str] | None = None, against: str | None = None, minor: bool = False
 ) -> str:
     words = words_html(text, glosses, against)
-    return f'<div class="sentence{" minor" * minor}"><small>{escape(caption)}</small><div>{words}</div></div>'
+    return f'<div class="sentence{" minor" if minor else ""}"><small>{escape(caption)}</small><div>{words}</div></div>'
 
 
 def sentences_html(sentences: Sequence[str]) -> str:

@@ -48,8 +48,8 @@ def wrong_tokens(sample: Sample, by_position: bool) -> list[bool]:
 def output_html(sample: Sample, by_position: bool) -> str:
     parts = []
     for token, wrong in zip(sample.output_tokens, wrong_tokens(sample, by_position), strict=True):
-        text = token.lstrip(WORD_START) or "␣" * wrong  # a wrong space must show too
-        parts.append(" " * token.startswith(WORD_START) + sentences.marked(text, wrong))
+        text = token.lstrip(WORD_START) or ("␣" if wrong else "")  # a wrong space must show too
+        parts.append((" " if token.startswith(WORD_START) else "") + sentences.marked(text, wrong))
     # A translation that differs from its reference need not be wrong, so it gets no verdict.
     verdict = "✓ " if sample.output_tokens == sample.reference_tokens else "✗ "
     return verdict * by_position + "".join(parts)

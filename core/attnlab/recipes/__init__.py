@@ -76,7 +76,7 @@ def train_command(recipe: str, config: RunConfig, device: str | None = None) -> 
         if key == "data.files":
             arguments += [part for file in value for part in ("--data", file)]
         elif key == "train.start":
-            arguments += ["--from", value] * bool(value)
+            arguments += ["--from", value] if value else []
         elif sized and config.decided_by_start(key):
             continue  # the starting model decides
         elif value != shipped[key] or (sized and key in proposal.proposed(bool(config.train.start))):

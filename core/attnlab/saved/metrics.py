@@ -22,7 +22,7 @@ def append_row(path: Path, row: Row) -> None:
             if size := file.tell():
                 file.seek(size - 1)
             torn = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * torn + json.dumps(finite, ensure_ascii=False).encode() + b"\n")
+            file.write((b"\n" if torn else b"") + json.dumps(finite, ensure_ascii=False).encode() + b"\n")
     except OSError as error:
         raise cannot_write(path, error) from error
 

@@ -61,11 +61,13 @@ def _folder_of(code: str) -> str:
 
 
 def _in_site(name: str, page: Page) -> bytes:
-    root = "../" * bool(_folder_of(language()))
+    root = "../" if _folder_of(language()) else ""
     links = {DOOR: _("Play"), f"{DOOR}#lessons": _("Lessons"), "heads.html": _("Heads"), "glossary.html": _("Glossary")}
     links |= {f"{root}{_folder_of(code)}{name}": label for code, label in LANGUAGES.items() if code != language()}
     menu = "".join(f'<a href="{address}">{label}</a>' for address, label in links.items())
-    scripts = "".join(f'<script src="{root}{each}"></script>' for each in (*[_PLOTLY] * page.has_charts, _SCRIPT))
+    scripts = "".join(
+        f'<script src="{root}{each}"></script>' for each in (*([_PLOTLY] if page.has_charts else []), _SCRIPT)
+    )
     return _document(page, f"<nav><b>Attention Lab</b>{menu}</nav>", scripts)
 
 

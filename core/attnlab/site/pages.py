@@ -71,16 +71,16 @@ def glossary_page() -> Page:
 
 def _step_html(number: int, step: Step) -> str:
     choices = "".join(
-        f"<button{' data-right' * (at in step.right)}>{ascii_uppercase[at]} · {escape(each)}</button>"
+        f"<button{' data-right' if at in step.right else ''}>{ascii_uppercase[at]} · {escape(each)}</button>"
         for at, each in enumerate(step.choices)
     )
     question, reveal = _("Predict: {question}").format(question=step.question), _("Reveal")
-    right, wrong = _("You were right."), _("Not this time.")
+    right, wrong, classes = _("You were right."), _("Not this time."), "view veiled" if step.veiled else "view"
     return (
         f'<div class="asking"><p>{escape(question)}</p>'
         f'<div class="choices">{choices}<button class="reveal">{reveal}</button></div>'
         f'<p class="explanation" aria-live="polite"><b class="right">{right} </b><b class="wrong">{wrong} </b>'
-        f'{escape(step.explanation)}</p></div><div class="view{" veiled" * step.veiled}" data-step="{number}"></div>'
+        f'{escape(step.explanation)}</p></div><div class="{classes}" data-step="{number}"></div>'
     )
 
 

@@ -53,7 +53,7 @@ def of_hub_model(task: str | None, has_usual_parts: bool, has_template: bool) ->
 
 
 def of_media_model(writes: bool) -> frozenset[Ability]:
-    return frozenset([Ability.ATTENTION, Ability.LAYERS, Ability.SCALE, *[Ability.WRITES] * writes])
+    return frozenset([Ability.ATTENTION, Ability.LAYERS, Ability.SCALE, *([Ability.WRITES] if writes else [])])
 
 
 def reason_for_lacking(ability: Ability) -> str:

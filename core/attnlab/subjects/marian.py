@@ -72,7 +72,9 @@ def require_papers(model: Subject) -> TorchModel:
     if not isinstance(model, TorchModel):
         raise LabError(_("{name} is from Hugging Face already.").format(name=model.name))
     config, parts = model.network.config, []
-    for name in dict.fromkeys(["architecture"] * (config.architecture != "encoder-decoder") + config.departures()):
+    for name in dict.fromkeys(
+        (["architecture"] if config.architecture != "encoder-decoder" else []) + config.departures()
+    ):
         parts.append(f"{name}={getattr(config, name)}")
     for name, width in (("d_k", config.key_width), ("d_v", config.value_width)):
         if width * config.heads != config.d_model:
@@ -161,7 +163,7 @@ def marian_files(model: Subject, own_card: str = "") -> dict[str, bytes]:
     return files | {
         "vocab.json": json.dumps({piece: at for at, piece in enumerate(pieces)}).encode(),
         "tokenizer_config.json": json.dumps(settings, indent=2).encode(),
-        "README.md": (_CARD.format(config=own.network.config) + _ORIGINAL * bool(own_card) + own_card).encode(),
+        "README.md": (_CARD.format(config=own.network.config) + (_ORIGINAL if own_card else "") + own_card).encode(),
     }
 
 

@@ -97,7 +97,7 @@ class Subject(ABC):
     def unseen_note(self, text: str) -> str | None:
         if not (unseen := self.unseen(text)):
             return None
-        named = " ".join(each.replace(" ", "␣") for each in unseen[:20]) + " …" * (len(unseen) > 20)
+        named = " ".join(each.replace(" ", "␣") for each in unseen[:20]) + (" …" if len(unseen) > 20 else "")
         return _("The model never saw these characters, and reads them as an unknown token: {characters}").format(
             characters=named
         )

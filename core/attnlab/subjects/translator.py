@@ -98,7 +98,7 @@ class Translator(TorchModel, Searcher):
             )
         unseen = set(self.unseen(text))  # those have a note of their own
         if rare := [word for word in self.words.rare(text) if not unseen.issuperset(word)]:
-            listed = ", ".join(rare[:NAMED_WORDS]) + " …" * (len(rare) > NAMED_WORDS)
+            listed = ", ".join(rare[:NAMED_WORDS]) + (" …" if len(rare) > NAMED_WORDS else "")
             notes.append(_("In training it hardly saw: {words}.").format(words=listed))
         return " ".join(notes) or None
 

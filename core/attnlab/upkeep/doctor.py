@@ -51,12 +51,12 @@ def _room(report: Report) -> None:
     report.add(
         "memory",
         _("Free memory: {size}").format(size=size_text(memory)),
-        _("Close other programs before you open a Hugging Face model.") * (memory < LEAST_MEMORY),
+        _("Close other programs before you open a Hugging Face model.") if memory < LEAST_MEMORY else "",
     )
     report.add(
         "disk",
         _("Free disk: {size}").format(size=size_text(disk)),
-        _("Run `attnlab clean`, or set ATTNLAB_HOME to a folder on another disk.") * (disk < LEAST_DISK),
+        _("Run `attnlab clean`, or set ATTNLAB_HOME to a folder on another disk.") if disk < LEAST_DISK else "",
     )
 
 
@@ -96,7 +96,7 @@ def _font(report: Report) -> None:
 
     families, notes = fonts_for("注意力")
     report.facts["chinese_font"] = font = None if notes else families[-1]
-    remedy = _("Chinese labels in saved pictures need one. Install Noto Sans CJK.") * (not font)
+    remedy = _("Chinese labels in saved pictures need one. Install Noto Sans CJK.") if not font else ""
     report.add("font", _("Chinese font: {name}").format(name=font or _("none")), remedy)
 
 

@@ -22,7 +22,7 @@ class _TorchCalls(TorchFunctionMode):
     def __torch_function__(self, function: Any, _types: Any, arguments: Any = (), keywords: Any = None) -> Any:
         keywords = keywords or {}
         smooths = bool(keywords.get("label_smoothing"))
-        self._names.append(getattr(function, "__name__", "") + "(label_smoothing=…)" * smooths)
+        self._names.append(getattr(function, "__name__", "") + ("(label_smoothing=…)" if smooths else ""))
         return function(*arguments, **keywords)
 
 

@@ -58,8 +58,8 @@ def feedback(marked: Marked) -> str:
     for name, result in marked.results.items():
         part = None if result else marked.wrong_part_of(name)
         hint = "\n" + _("It builds on your {name}, which is wrong. Mend that first.").format(name=part)
-        results.append(f"{name}{hint * bool(part)}\n{result}")
-    return "\n\n".join([marked.path, *[total] * bool(marked.results), *marked.notes, *results]) + "\n"
+        results.append(f"{name}{hint if part else ''}\n{result}")
+    return "\n\n".join([marked.path, *([total] if marked.results else []), *marked.notes, *results]) + "\n"
 
 
 def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:

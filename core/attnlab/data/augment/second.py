@@ -24,7 +24,7 @@ def _is_sentence(pair: Pair) -> bool:
 
 def _joined(sentences: Sequence[str]) -> str:
     """A full-width stop has no space after it."""
-    return "".join(each + " " * each[-1].isascii() for each in sentences).strip()
+    return "".join(each + (" " if each[-1].isascii() else "") for each in sentences).strip()
 
 
 class SecondAugmenter(Augmenter):

@@ -188,7 +188,7 @@ def text_columns(layout: Layout) -> list[Column]:
 def _listed(columns: Sequence[Column]) -> str:
     names = [f"{each.index + 1} ({each.heading or each.cells[0][:30]})" for each in columns[:_LISTED_COLUMNS]]
     rest = _("and {count:,} more").format(count=len(columns) - len(names))
-    return ", ".join([*names, *[rest] * (len(columns) > len(names))])
+    return ", ".join([*names, *([rest] if len(columns) > len(names) else [])])
 
 
 def choose_columns(layout: Layout, wanted: Sequence[str], path: object) -> tuple[Column, Column]:

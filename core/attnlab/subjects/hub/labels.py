@@ -52,7 +52,7 @@ def labels_of(tokenizer: Any, ids: Sequence[int], text: str) -> list[str]:
             added = at == first and tokenizer.convert_ids_to_tokens(ids[at]).startswith(WORD_START)
             typed = text[start:end].startswith(" ") or any(map(str.isspace, text[reached:start]))
             spaced = added or (typed and not (at and lone[at - 1]) and seen[end] == 1)
-            part = f"({seen[end]}/{sharing[end]})" * (sharing[end] > 1)
-            labels[at] = _spelled(" " * spaced + text[start:end].lstrip(" ")) + part
+            part = f"({seen[end]}/{sharing[end]})" if sharing[end] > 1 else ""
+            labels[at] = _spelled((" " if spaced else "") + text[start:end].lstrip(" ")) + part
         reached = end
     return labels

@@ -229,7 +229,10 @@ class Listener(MediaModel):
             while given is None and len(ids) < self.network.config.max_target_positions // 2:
                 logits = step()
                 logits[
-                    [*(settings.suppress_tokens or ()), *(settings.begin_suppress_tokens or ()) * (len(ids) == opening)]
+                    [
+                        *(settings.suppress_tokens or ()),
+                        *((settings.begin_suppress_tokens or ()) if len(ids) == opening else ()),
+                    ]
                 ] = -torch.inf
                 if (best := int(logits.argmax())) == self.tokenizer.eos_token_id:
                     break

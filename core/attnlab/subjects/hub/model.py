@@ -205,7 +205,7 @@ class HubModel(TorchSubject):
 
     def word_ids(self, word: str, spaced: bool, limit: int) -> list[int]:
         """Cut after a word of its own, since tokenizers differ in what they do to the start of a text."""
-        before, whole = (self._pieces(each) for each in ("=", "=" + " " * spaced + word))
+        before, whole = (self._pieces(each) for each in ("=", "=" + (" " if spaced else "") + word))
         ids = whole[len(before) :] if whole[: len(before)] == before else self._pieces(word)
         require_length(len(ids), _("The word"), limit)
         return ids

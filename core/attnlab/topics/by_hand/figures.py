@@ -14,7 +14,7 @@ _GAP, _ROW = 0.85, 4.6
 
 
 def step_names(worked: Worked) -> dict[str, str]:
-    scores = "QKᵀ" + f" ÷ √{worked.x.shape[1]}" * worked.scaled
+    scores = "QKᵀ" + (f" ÷ √{worked.x.shape[1]}" if worked.scaled else "")
     return {
         "q": "Q",
         "k": "K",

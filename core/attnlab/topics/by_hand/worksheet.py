@@ -34,9 +34,9 @@ def worksheet_pdf(seed: int, width: int, scaled: bool, causal: bool, answers: bo
     worked = drawn(seed, width, scaled, causal)
     steps, title = worked.steps, _("Attention by hand: answer key") if answers else _("Attention by hand")
     scoring = [_("2. Take each query's dot product with each key.")]
-    scoring += [_("Divide by √{width}.").format(width=width)] * scaled + [
-        _("Set the score of a later key to −∞.")
-    ] * causal
+    scoring += ([_("Divide by √{width}.").format(width=width)] if scaled else []) + (
+        [_("Set the score of a later key to −∞.")] if causal else []
+    )
     sections = {
         _("Three tokens, and one head's matrices."): {
             "X": worked.x,

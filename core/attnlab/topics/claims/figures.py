@@ -258,7 +258,9 @@ def _scored_bars(
 def claim_figure(claim: Claim, found: Finding, texts: Sequence[str], conditions: str) -> Spec:
     sides = [each if isinstance(each, tuple) else (_("Our bar"), "") for each in (claim.test.first, claim.test.second)]
     names = [metric if sides[0][0] == sides[1][0] else arm for arm, metric in sides]
-    names = [arm_name(name) + f" ({size})" * bool(size) for name, _at, size in (each.partition("@") for each in names)]
+    names = [
+        arm_name(name) + (f" ({size})" if size else "") for name, _at, size in (each.partition("@") for each in names)
+    ]
     colours = style.SERIES_COLOURS[:2][:: -1 if claim.test.relation == "below" else 1]  # the favourite is blue
     return _scored_bars(names, [found.first, found.second], texts, colours, f"{conditions} · {claim.compared}")
 

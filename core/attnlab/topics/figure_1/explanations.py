@@ -160,7 +160,7 @@ def _positions(words: BlockWords, _block: Block, parts: Parts) -> BlockWords:
 
 
 def _attention(words: BlockWords, block: Block, parts: Parts) -> BlockWords:
-    bias = " + B_i" * (parts.positions in _BIASED and block.kind == "self")
+    bias = " + B_i" if parts.positions in _BIASED and block.kind == "self" else ""
     return replace(words, formula=words.formula.replace(_SCALE, _SCALE * parts.scores_scaled + bias))
 
 

@@ -96,7 +96,7 @@ def architecture_figure(trace: Trace, parts: Parts, chosen: Block, fallen: int =
             {"name": str(at), "layout": {key: step["layout"][key] for key in ("shapes", "annotations")}}
             for at, step in enumerate(steps)
         ]
-        return steps[min(fallen, len(steps) - 1)] | {"frames": frames * (len(parts.stacks) == 1)}
+        return steps[min(fallen, len(steps) - 1)] | {"frames": frames if len(parts.stacks) == 1 else []}
 
     return whole(36, 1) | {"narrow": whole(30, 0.76)}
 

@@ -41,7 +41,7 @@ def survey_picture(
                     axes.text(layers - 0.5, diagonal[0], _("diagonal"), ha="right", va="bottom", fontsize=7, **text)
                 axes.set_title(style.trait_names()[name], fontsize=9, **text)
                 axes.set_xlabel(_("Layer"), fontsize=8, **text)
-                axes.set_ylabel(style.attention_title(kind) * (not column), fontsize=9, **text)
+                axes.set_ylabel(style.attention_title(kind) if not column else "", fontsize=9, **text)
                 axes.set(xticks=range(0, layers, 1 + layers // 13), ylim=(0, None if name == "entropy" else 1))
                 axes.tick_params(labelsize=7)
                 axes.spines[["top", "right"]].set_visible(False)

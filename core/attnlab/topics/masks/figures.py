@@ -33,7 +33,7 @@ def mask_figure(row: MaskedRow) -> Spec:
         Panel(
             bold(title),
             keys,
-            label_axis(row.labels, _("Query") * (index == 0), autorange="reversed", showticklabels=index == 0),
+            label_axis(row.labels, _("Query") if index == 0 else "", autorange="reversed", showticklabels=index == 0),
         )
         for index, title in enumerate(titles)
     ]

@@ -94,7 +94,7 @@ def future(link: Link) -> View:
         raise LabError(_("The target has no later word to change. Type a longer sentence."))
     place = link.get("word", numbered([word.strip() for word in words]), max(1, len(words) - 2))
     replacement = link.get("replacement", default=opened.other_word(words))
-    changed = "".join([*words[:place], replacement, " " * words[place].endswith(" "), *words[place + 1 :]])
+    changed = "".join([*words[:place], replacement, " " if words[place].endswith(" ") else "", *words[place + 1 :]])
     with link.work.computing():
         change = FutureChange.of(opened.own, trace.source, trace.target, changed, link.models.most_tokens)
     yield changed_line(_("Changed target"), changed, trace.target)

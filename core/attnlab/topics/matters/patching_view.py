@@ -52,7 +52,9 @@ def effect_figure(found: Patching) -> Spec:
         across,
         label_axis(layers, _("Layer"), autorange="reversed"),
     )
-    texts = [[f"{each:.0%}".replace("-", "−") * bool(abs(each) >= 0.2 * limit) for each in row] for row in found.effect]
+    texts = [
+        [f"{each:.0%}".replace("-", "−") if abs(each) >= 0.2 * limit else "" for each in row] for row in found.effect
+    ]
     looks = {
         "colorscale": _CLEAR_AT_ZERO,
         "textfont": {"color": "black"},

@@ -68,7 +68,8 @@ def sentence_of_patches(media: Media, chosen: int | None) -> str:
         f".patches i {{flex:none; width:26px; height:26px; background:url({_address(media.seen)});"
         f"background-size:{26 * columns}px {26 * rows}px}}"
     )
-    return f'<style>{css}</style><div class="patches sentences"><b>[CLS]</b>{"…" * (first > 0)}{"".join(cells)}…</div>'
+    gap = "…" if first else ""
+    return f'<style>{css}</style><div class="patches sentences"><b>[CLS]</b>{gap}{"".join(cells)}…</div>'
 
 
 def on_the_picture(link: Link, maps: AttentionMaps, media: Media, layer: int, head: Head) -> View:

@@ -101,8 +101,8 @@ def spread_figure(spreads: Mapping[str, Sequence[tuple[str, int]]]) -> Spec:
     traces, panels = [], []
     for number, (title, counted) in enumerate(spreads.items(), 1):
         shown, rest = list(counted[:SHOWN_ANSWERS]), counted[SHOWN_ANSWERS:]
-        colours = [style.SERIES_COLOURS[number - 1]] * len(shown) + [style.MUTED] * bool(rest)
-        shown += [(_("{count} others").format(count=len(rest)), sum(count for _text, count in rest))] * bool(rest)
+        colours = [style.SERIES_COLOURS[number - 1]] * len(shown) + ([style.MUTED] if rest else [])
+        shown += [(_("{count} others").format(count=len(rest)), sum(count for _text, count in rest))] if rest else []
         texts = [bold(style.plotly_text(text)) + f" × {count}" for text, count in shown]
         counts, places = [count for _text, count in shown], list(range(len(shown)))
         traces.append(

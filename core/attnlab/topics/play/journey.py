@@ -144,7 +144,7 @@ class Journey:
 def _whole_words(tokens: Sequence[str]) -> Array:
     """1 for a piece that is a word with a meaning of its own, a half for another word or a part, and 0 for the rest."""
     alone = {span.start for span in word_spans(tokens) if len(span) == 1}
-    labels = [label * (label not in MARKS and any(map(str.isalnum, label))) for label in piece_labels(tokens)]
+    labels = [label if label not in MARKS and any(map(str.isalnum, label)) else "" for label in piece_labels(tokens)]
     telling = [at in alone and not _FUNCTION_WORDS.fullmatch(label) for at, label in enumerate(labels)]
     return np.array([bool(label) * (1 if whole else 0.5) for label, whole in zip(labels, telling, strict=True)])
 

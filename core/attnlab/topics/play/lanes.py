@@ -25,7 +25,7 @@ def labels_of(tokens: Sequence[str]) -> list[str]:
 def row_of(tokens: Sequence[str], glosses: Mapping[str, str] | None = None) -> Row:
     """A row that the decoder writes has `glosses`."""
     labels = piece_labels(tokens)
-    notes = [_("space") * (label == "␣" and label not in labels[:at]) for at, label in enumerate(labels)]
+    notes = [_("space") if label == "␣" and label not in labels[:at] else "" for at, label in enumerate(labels)]
     for span, word in zip(word_spans(tokens), word_labels(tokens), strict=True):
         first = span.start + (len(span) > 1 and bool(notes[span.start]))
         notes[first] = (glosses or {}).get(word.lower(), notes[first])

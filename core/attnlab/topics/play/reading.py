@@ -191,7 +191,8 @@ def attention(journey: Journey) -> list[Scene]:
             Shot([WORDS, weighted, keys, threads, *top], 4, lit, asker),
             deeper=Pointer(_("Why the scores are scaled first"), "scaling"),
             note=_("A score that is higher by 1 gets 2.7 times the weight. This rule is called the softmax.")
-            * exponential,
+            if exponential
+            else "",
         ),
         scene(
             "values",
@@ -242,10 +243,12 @@ def _sum(journey: Journey) -> tuple[Scene, Array]:
     limit = common_limit(before, gathered, total, after)
     lanes: list[Lane] = [
         WORDS,
-        *[vectors(before, _("Vector"), limit, name="input", colour=VECTOR, origin="read"), _PLUS] * adds,
+        *([vectors(before, _("Vector"), limit, name="input", colour=VECTOR, origin="read"), _PLUS] if adds else []),
         vectors(gathered, _("Gathered"), limit, name="gathered", hint=_("by all heads"), colour=VALUE, origin="asking"),
     ]
-    stages = [(_EQUALS, total, _("Sum"))] * adds + [(Sign(name="in", sign="↑"), after, _("Rescaled"))] * norm_after
+    stages = ([(_EQUALS, total, _("Sum"))] if adds else []) + (
+        [(Sign(name="in", sign="↑"), after, _("Rescaled"))] if norm_after else []
+    )
     shots = [
         Shot([*lanes, sign, vectors(values, label, limit, name="sum", colour=VECTOR)], 4.6 / len(stages), lit)
         for sign, values, label in stages

@@ -35,7 +35,7 @@ def stages_figure(stages: Mapping[str, Array]) -> Spec:
         panels.append(
             Panel(
                 f"{bold(names[name])}: {facts}",
-                axis(_("Dimension") * (number > len(stages) - 2)),
+                axis(_("Dimension") if number > len(stages) - 2 else ""),
                 axis(range=[-limit, limit]),
             )
         )

@@ -68,7 +68,9 @@ def sparse(link: Link) -> Picture:
     ]
     panels = [
         Panel(
-            title, axis(_("Key") * (at > 2), **_BARE), axis(_("Query") * (at % 3 == 0), autorange="reversed", **_BARE)
+            title,
+            axis(_("Key") if at > 2 else "", **_BARE),
+            axis(_("Query") if at % 3 == 0 else "", autorange="reversed", **_BARE),
         )
         for at, title in enumerate(titles)
     ]

@@ -44,7 +44,7 @@ PICTURES: dict[str, Callable[[Link], Picture]] = {
 def _with_range(seeds: list[float], metric: str) -> str:
     """The seeds' overlap is why a wide gap can be too close to call."""
     low, mean, high = (spelled_value(each(seeds), metric) for each in (min, fmean, max))
-    return mean + f" [{low.rstrip('%')}–{high}]" * (low != high)
+    return mean + (f" [{low.rstrip('%')}–{high}]" if low != high else "")
 
 
 def _verdicts(picture: Picture) -> View:

@@ -44,7 +44,7 @@ def _pieces(labels: Sequence[str]) -> str:
     for label in labels[:_MOST_PIECES]:
         classes = "piece starts" if label.startswith(WORD_START) else "piece"
         spans.append(f'<span class="{classes}">{escape(label.replace(WORD_START, "") or "␣")}</span>')
-    return "".join(spans) + "…" * (len(labels) > _MOST_PIECES)
+    return "".join(spans) + ("…" if len(labels) > _MOST_PIECES else "")
 
 
 def pieces_html(size: int, pairs: Sequence[tuple[list[str], list[str]]]) -> str:

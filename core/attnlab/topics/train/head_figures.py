@@ -49,7 +49,7 @@ def snapshot_figure(snapshot: Snapshot, kind: str, frames: Sequence[Snapshot] = 
         x_axis = _axis(maps.heads, maps.keys, TILE_GAP / 2, 1 - TILE_GAP / 2, key_title)
         if all(len(key.lstrip("·")) == 1 for key in maps.keys if key not in (START, END)):
             # Single characters stand upright, and the wider start and end tokens go on a line below them.
-            x_axis["ticktext"] = [" <br>" * ("&lt;" in text) + text.lstrip("·") for text in x_axis["ticktext"]]
+            x_axis["ticktext"] = [(" <br>" if "&lt;" in text else "") + text.lstrip("·") for text in x_axis["ticktext"]]
         else:
             x_axis["tickangle"] = -90
         y_axis = _axis(maps.layers, maps.queries, top, 1, query_title)

@@ -46,7 +46,7 @@ def show_outcome(step: Step, picked: int | None, counts: Sequence[int] = ()) -> 
     if picked is not None:
         verdict = _("You were right.") if picked in step.right else _("Not this time.")
         items.append(f"<b>{verdict}</b>")
-    st.html(f'<div class="choices {"bars" * bool(votes)}">{"".join(items)}</div>')
+    st.html(f'<div class="choices {"bars" if votes else ""}">{"".join(items)}</div>')
 
 
 @st.fragment(run_every=POLL_SECONDS)

@@ -14,7 +14,7 @@ PAPER_SECTIONS = {
 def paper_address(section: str) -> str:
     """arXiv's web version, where section 3.2.1 is #S3.SS2.SSS1."""
     anchor = ".".join("S" * depth + number for depth, number in enumerate(section.split("."), 1))
-    return "https://arxiv.org/html/1706.03762v7" + f"#{anchor}" * bool(section)
+    return "https://arxiv.org/html/1706.03762v7" + (f"#{anchor}" if section else "")
 
 
 def sections() -> dict[str, dict[str, str]]:

@@ -121,9 +121,9 @@ def show_lesson_bar(page: str) -> None:
     if beat == last:
         place, text = lesson.title, _("Now try these yourself.") if lesson.exercises else _("That was the last step.")
     else:
-        place = place_in(lesson, beat // 2) + f" · {step.question}" * (
-            revealed and bool(step.choices) and is_lecturer()
-        )
+        place = place_in(lesson, beat // 2)
+        if revealed and step.choices and is_lecturer():
+            place += f" · {step.question}"
         text = step.explanation if revealed else _("Predict: {question}").format(question=step.question)
     question = name, beat // 2
     if is_lecturer():
@@ -134,7 +134,7 @@ def show_lesson_bar(page: str) -> None:
         st.html(
             f'<div class="lesson" role="status"><small>{escape(place)}</small><p>{escape(text)}</p></div>'
             + _NO_HEADING
-            + _VEIL * veiled
+            + (_VEIL if veiled else "")
         )
         back = st.button(_("Back"), key="back", disabled=beat == 0)
         forward = st.button(

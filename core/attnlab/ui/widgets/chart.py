@@ -43,7 +43,7 @@ def chart(
     sliders = [
         {
             "label": each.label,
-            "prefix": f"{each.key} " * isinstance(sweep, tuple),
+            "prefix": f"{each.key} " if isinstance(sweep, tuple) else "",
             "values": list(map(str, each.captions)),
             "captions": list(each.captions.values()),
             "value": str(next(value for value in each.captions if value == each.value)),  # 2.0 is the frame "2"

@@ -28,7 +28,7 @@ def displayed(value: object, code: str) -> str:
         own = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
         parts = _PART.findall(sections[own].replace("@", "General"))
         size = abs(Decimal(f"{value:.15g}")) * 100 ** parts.count("%")
-        return "-" * (value < 0 and not own) + "".join(_of_a_number(size, part) for part in parts)
+        return ("-" if value < 0 and not own else "") + "".join(_of_a_number(size, part) for part in parts)
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta) and code not in _LOCAL_DATES:
         parts = _PART.findall(sections[0])
         return "".join(_of_a_time(value, parts, at) for at in range(len(parts)))
@@ -37,7 +37,7 @@ def displayed(value: object, code: str) -> str:
 
 def _literal(part: str) -> str:
     if part[0] == "[":  # a currency, or else a colour or a locale
-        return part[2:-1].partition("-")[0] * part.startswith("[$")
+        return part[2:-1].partition("-")[0] if part.startswith("[$") else ""
     return {'"': part[1:-1], "\\": part[1:], "_": " ", "*": ""}.get(part[0], part)
 
 
@@ -57,9 +57,9 @@ def _of_a_number(size: Decimal, part: str) -> str:
         if exponent:
             mantissa, _e, power = f"{size:.{len(after)}E}".partition("E")
             return f"{mantissa}E{int(power) * bool(size):+0{len(exponent)}d}"
-        left, _point, right = f"{size:{',' * (',' in before)}.{len(after)}f}".partition(".")
+        left, _point, right = f"{size:{',' if ',' in before else ''}.{len(after)}f}".partition(".")
     right = right.rstrip("0").ljust(after.count("0"), "0")
-    return left.lstrip("0").zfill(before.count("0")) + "." * bool(right) + right
+    return left.lstrip("0").zfill(before.count("0")) + ("." if right else "") + right
 
 
 def _of_a_time(value: datetime.date | datetime.time | datetime.timedelta, parts: list[str], at: int) -> str:
