@@ -36,7 +36,8 @@ def test_a_lesson_is_translated_from_todays_english_and_opens_the_same_views(nam
         [(step.page, step.settings, step.changes, len(step.choices), step.right) for step in each.steps]
         for each in (english, chinese)
     ]
-    assert views[0] == views[1] and len(english.exercises) == len(chinese.exercises) > 0
+    assert views[0] == views[1]
+    assert len(english.exercises) == len(chinese.exercises) > 0
 
 
 @pytest.mark.parametrize("name", ["lab", "assignment", "teacher"])
@@ -49,4 +50,5 @@ def test_later_work_keeps_the_language_of_whoever_asked(monkeypatch):
     monkeypatch.setattr(i18n, "_source", lambda: "zh-CN")
     later = i18n.in_this_language(lambda: i18n._("Masks"))
     monkeypatch.setattr(i18n, "_source", lambda: "../en")
-    assert ThreadPoolExecutor(1).submit(later).result() == "掩码" and i18n._("Masks") == "Masks"
+    assert ThreadPoolExecutor(1).submit(later).result() == "掩码"
+    assert i18n._("Masks") == "Masks"

@@ -23,15 +23,18 @@ CPU, CUDA, MPS = map(torch.device, ("cpu", "cuda", "mps"))
 
 
 def test_a_card_that_cannot_run_a_kernel_is_passed_over_with_a_note(old_card, caplog):
-    assert attnlab.load("en-de").device == CPU and devices.available_devices() == ["cpu"]
-    assert "'cuda' does not work (CUDA error: no kernel image" in caplog.text and "attnlab doctor" in caplog.text
+    assert attnlab.load("en-de").device == CPU
+    assert devices.available_devices() == ["cpu"]
+    assert "'cuda' does not work (CUDA error: no kernel image" in caplog.text
+    assert "attnlab doctor" in caplog.text
     with pytest.raises(attnlab.LabError, match="no kernel image"):
         devices.pick_device("cuda")
 
 
 def test_attnlab_device_chooses_unless_the_caller_does(old_card, monkeypatch):
     monkeypatch.setenv("ATTNLAB_DEVICE", " CPU ")
-    assert devices.pick_device() == CPU and devices.fallback_note() is None
+    assert devices.pick_device() == CPU
+    assert devices.fallback_note() is None
     monkeypatch.setenv("ATTNLAB_DEVICE", "tpu")
     assert devices.pick_device("cpu") == CPU
     with pytest.raises(attnlab.LabError, match="ATTNLAB_DEVICE: This machine has no device 'tpu'"):
@@ -61,7 +64,8 @@ def test_one_thread_at_a_time_touches_a_device_that_needs_it(en_de, tiny_hub, mo
     watching = torch.nn.modules.module.register_module_forward_pre_hook(lambda *_: passes.append(lock._is_owned()))
     with watching, ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda call: call(), calls))
-    assert passes and all(passes)
+    assert passes
+    assert all(passes)
 
 
 def test_apples_cache_is_emptied_only_when_it_has_grown(monkeypatch):
@@ -89,7 +93,8 @@ def test_decoding_is_float32_even_where_training_is_not(en_de, monkeypatch):
     monkeypatch.setattr("attnlab.subjects.translator.beam_search", spy)
     in_the_tree = en_de.watched("A dog.", 4, en_de.length_penalty, FREE, lambda _turn: None)
     assert en_de.translate(["A dog."]) == [en_de.decode(in_the_tree.tokens)]
-    assert seen[0] == seen[1] and not seen[0][1]
+    assert seen[0] == seen[1]
+    assert not seen[0][1]
 
 
 def test_the_measured_lstm_stays_within_cudnns_limit_and_computes_the_same(monkeypatch):
@@ -103,7 +108,8 @@ def test_the_measured_lstm_stays_within_cudnns_limit_and_computes_the_same(monke
         RecurrentLayer, "forward", lambda _self, part, _memory: (lengths.append(part.size(1)) or part, 0)
     )
     forward(torch.empty(1, 2**17, 1))
-    assert max(lengths) <= 65_535 and sum(lengths) == 2**17
+    assert max(lengths) <= 65_535
+    assert sum(lengths) == 2**17
 
 
 @pytest.mark.parametrize(

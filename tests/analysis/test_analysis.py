@@ -81,4 +81,6 @@ def test_words_without_spaces_are_glossed_marked_and_swapped_whole():
     assert swap_two_words("The dog bites the man.") == "The man bites the dog."
     assert swap_two_words("1 2 3 4 5") == "1 4 3 2 5"
     shown = sentence_html("", "我的朋友。", {"朋友": "friend"}, against="你的朋友。")
-    assert shown.count("<mark") == 1 and ">我</mark>的" in shown and "朋友</span><i>friend" in shown
+    assert shown.count("<mark") == 1
+    assert ">我</mark>的" in shown
+    assert "朋友</span><i>friend" in shown

@@ -29,7 +29,8 @@ def test_a_click_on_a_result_shows_its_sum_which_follows_an_edit(lab):
     for label, name in (("Worksheet (PDF)", "worksheet-7.pdf"), ("Answer key (PDF)", "answers-7.pdf")):
         with page.expect_download() as download:
             lab.click(label)
-        assert download.value.suggested_filename == name and download.value.path().read_bytes().startswith(b"%PDF")
+        assert download.value.suggested_filename == name
+        assert download.value.path().read_bytes().startswith(b"%PDF")
 
 
 def test_quick_clicks_on_heads_all_count(lab):

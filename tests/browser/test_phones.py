@@ -25,7 +25,8 @@ def test_every_chart_fits_the_width_and_its_panels_are_stacked(phone):
         sizes = page.locator(".lab-plot").evaluate_all(
             "plots => plots.map(({_fullLayout: drawn}) => [drawn.width, drawn.xaxis.domain[1]])"
         )
-        assert sizes and all(300 < width <= SIZE["width"] and end == 1 for width, end in sizes), name
+        assert sizes, name
+        assert all(300 < width <= SIZE["width"] and end == 1 for width, end in sizes), name
         assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth"), name
 
 
@@ -38,7 +39,8 @@ def test_a_swipe_scrolls_and_only_a_tap_picks_a_tile(phone):
         points = [] if up is None else [{"x": box["x"] + 20, "y": box["y"] + 20 - up}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     phone.settle().wait_for_timeout(700)
-    assert main.evaluate("main => main.scrollTop") > 50 and phone.query()["head"] == "0"
+    assert main.evaluate("main => main.scrollTop") > 50
+    assert phone.query()["head"] == "0"
     main.evaluate("main => main.scrollTo(0, 0)")
     page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
     expect(page.locator(".answer")).to_contain_text("Layer 1, head 1")

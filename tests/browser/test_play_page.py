@@ -45,7 +45,8 @@ def test_it_plays_steps_and_scrubs_with_no_rerun_and_the_link_holds_the_scene(la
         at(page, scene)
     page.get_by_role("slider", name="Time").fill("32")
     at(page, "values")
-    assert not reruns and lab.query()["scene"] == "values"
+    assert not reruns
+    assert lab.query()["scene"] == "values"
     lab.open("play", **lab.query())
     at(page, "values")
     expect(page.get_by_text("Page not found")).to_have_count(0)
@@ -82,7 +83,8 @@ def test_the_saved_file_plays_offline_and_fits_with_twenty_pieces(browser, tmp_p
         assert lab.page.locator(".picture").evaluate(OUTSIDE) == [], scene
         assert "NaN" not in lab.page.locator(".picture").inner_html()
         lab.page.keyboard.press("PageDown")
-    assert seen == list(played(text=LONG).scenes) and lab.page.url.endswith("#scene=better")
+    assert seen == list(played(text=LONG).scenes)
+    assert lab.page.url.endswith("#scene=better")
     assert (lab.errors, lab.blocked) == ([], [])
     context.close()
 

@@ -78,7 +78,8 @@ def test_quick_presses_all_count_and_the_browsers_back_goes_to_the_step_before(l
     page.wait_for_timeout(300)
     page.go_back()
     expect(page.locator(".lesson p")).to_contain_text(steps[2].explanation)
-    assert f"/{steps[2].page}?" in lab.settle().url and lab.query().items() >= steps[2].settings.items()
+    assert f"/{steps[2].page}?" in lab.settle().url
+    assert lab.query().items() >= steps[2].settings.items()
 
 
 def test_presenting_fills_the_screen_with_one_figure_and_its_link_reopens_it(lab):
@@ -90,7 +91,8 @@ def test_presenting_fills_the_screen_with_one_figure_and_its_link_reopens_it(lab
     lab.open("heads", **lab.query())
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     box = page.locator(".st-key-large_head .lab-plot").bounding_box()
-    assert box["width"] > 1150 and 680 < box["y"] + box["height"] <= 720
+    assert box["width"] > 1150
+    assert 680 < box["y"] + box["height"] <= 720
     page.keyboard.press("Escape")
     expect(page.locator(".lab-plot")).to_have_count(2)
 

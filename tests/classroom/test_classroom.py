@@ -51,16 +51,17 @@ def test_thirty_at_once_share_a_run_or_each_get_a_place_and_a_wait():
     link = Link({}, {}, Models(), Work())
     link.visitor = students[0]
     said = [place_and_wait(link, student.runs()[run_id]) for student, run_id in zip(students, ids, strict=True)]
-    assert {int(each.split("number ")[1].split()[0]) for each in said} == set(range(2, 32)) and all(
-        "in about" in each for each in said
-    )
+    assert {int(each.split("number ")[1].split()[0]) for each in said} == set(range(2, 32))
+    assert all("in about" in each for each in said)
 
 
 def test_a_student_cannot_see_or_change_anothers_run_or_upload():
     owner, other = Student("a"), Student("b")
     run_id, upload = start(owner), owner.store_upload([("pairs.tsv", b"a\tb")])
     private = Access().start(REVERSE.changed({"train.seed": 2}), "reverse", "cpu", "The lecturer's")
-    assert not other.runs() and list(owner.runs()) == [run_id] and start(other, train_seed=2) != private
+    assert not other.runs()
+    assert list(owner.runs()) == [run_id]
+    assert start(other, train_seed=2) != private
     assert owner.uploaded_files(upload) == Access().uploaded_files(upload) != () == other.uploaded_files(upload)
     for change in (other.stop, other.resume, other.delete):
         with pytest.raises(LabError, match="gone"):
@@ -77,14 +78,17 @@ def test_nothing_that_one_does_to_a_shared_run_reaches_the_other():
     first.runs()[run_id].rename("Mine")
     first.stop(run_id)
     run = second.runs()[run_id]
-    assert not first.runs() and not run.stop_requested() and run.name == "Reverse 1"
+    assert not first.runs()
+    assert not run.stop_requested()
+    assert run.name == "Reverse 1"
     run.set_status("finished")
     with pytest.raises(LabError, match="Others share"):
         second.resume(run_id, steps=1400)
     third.delete(run_id)
     assert run.folder.exists()
     second.delete(run_id)
-    assert not run.folder.exists() and not second.runs()
+    assert not run.folder.exists()
+    assert not second.runs()
 
 
 @pytest.mark.parametrize(
@@ -146,7 +150,9 @@ def test_the_command_prints_the_address_a_code_and_a_new_key(monkeypatch, capsys
     monkeypatch.setattr(launching, "local_addresses", lambda: ["192.0.2.7"])
     options = launching.open_classroom(["--server.port=8600"])
     printed, key = capsys.readouterr().out, launching.os.environ["ATTNLAB_CLASSROOM_KEY"]
-    assert "http://192.0.2.7:8600" in printed and key in printed and "█" in printed
+    assert "http://192.0.2.7:8600" in printed
+    assert key in printed
+    assert "█" in printed
     assert {"--server.address=0.0.0.0", "--browser.serverAddress=192.0.2.7"} <= set(options)
     assert "--server.address=127.0.0.1" in launching.open_classroom(["--server.address", "127.0.0.1"])
     assert launching.os.environ["ATTNLAB_CLASSROOM_KEY"] != key

@@ -24,7 +24,8 @@ def test_one_search_serves_all_who_wait(en_de, alone, monkeypatch):
     monkeypatch.setattr(Translator, "search", lambda self, *given: batches.append(given[0]) or search(self, *given))
     for text in [*TEXTS, "", "word " * 500]:
         model.expect(text)
-    assert {text: model.trace(text).target for text in TEXTS} == alone and list(map(len, batches)) == [len(TEXTS)]
+    assert {text: model.trace(text).target for text in TEXTS} == alone
+    assert list(map(len, batches)) == [len(TEXTS)]
 
 
 def test_threads_that_take_no_turns_still_get_their_own(en_de, alone):
@@ -40,7 +41,8 @@ def test_a_changed_model_neither_reads_nor_writes_the_shared_outputs(en_de, alon
     with torch.no_grad():
         other.network.encoder[-1].feed_forward.norm.weight.zero_()
     for _before_and_after in range(2):
-        assert alone[text] not in (deaf.output(text), other.output(text)) and model.output(text) == alone[text]
+        assert alone[text] not in (deaf.output(text), other.output(text))
+        assert model.output(text) == alone[text]
 
 
 @pytest.mark.slow

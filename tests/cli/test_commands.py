@@ -30,7 +30,8 @@ def test_translate_gives_one_line_for_each_from_any_source(en_de, tmp_path):
 
 def test_a_note_goes_to_standard_error_once():
     result = cli("translate", "I like 猫.", "A 猫 sleeps.")
-    assert result.stderr.count("猫") == 1 and result.stdout.count("\n") == 2
+    assert result.stderr.count("猫") == 1
+    assert result.stdout.count("\n") == 2
 
 
 def test_a_mistake_is_one_message_and_no_traceback():
@@ -69,7 +70,8 @@ def test_csv_holds_every_weight_and_no_formula(en_de, tmp_path):
     expected = np.concatenate([en_de.trace(text).attention(kind).ravel() for kind in ATTENTIONS])
     np.testing.assert_allclose([float(row["weight"]) for row in rows], expected, atol=1e-6)
     labels = {row[side] for row in rows for side in ("query", "key")}
-    assert "'=" in labels and not any(label[0] in "=+-@" for label in labels)
+    assert "'=" in labels
+    assert not any(label[0] in "=+-@" for label in labels)
 
 
 def test_pictures_are_real_files_with_labels_as_typed(tmp_path):

@@ -62,10 +62,8 @@ def test_mistakes_as_students_write_them():
 
     assert "n − 1" in attnlab.check("layer_norm", sample_variance).message
     assert "sinusoids are not added" in attnlab.check("embed", lambda t, table: table[t] * len(table.T) ** 0.5).message
-    assert (
-        "at line" in (raised := attnlab.check("layer_norm", lambda x, w: x @ x, strict=True).message)
-        and "x @ x" in raised
-    )
+    assert "at line" in (raised := attnlab.check("layer_norm", lambda x, w: x @ x, strict=True).message)
+    assert "x @ x" in raised
     assert "expected: [" in attnlab.check("greedy_search", lambda *_: [1] * 9).message
 
 
@@ -116,8 +114,10 @@ def test_the_labs_last_step_shows_what_the_scale_does(solved, en_de):
 def test_a_translated_notebook_has_the_same_code_and_only_the_teachers_has_answers(assignment):
     english = code(assignment=assignment)
     with i18n.speaking("zh"):
-        assert code(assignment=assignment) == english and "练习" in str(notebook(True, assignment))
-    assert "are public" in str(notebook(True, assignment)) and "are public" not in str(notebook(False, assignment))
+        assert code(assignment=assignment) == english
+        assert "练习" in str(notebook(True, assignment))
+    assert "are public" in str(notebook(True, assignment))
+    assert "are public" not in str(notebook(False, assignment))
     assert "return" not in "".join(cell["source"] for cell in code(False, assignment) if not cell["metadata"])
 
 

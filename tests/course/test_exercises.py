@@ -82,7 +82,8 @@ def test_any_right_attention_passes_and_translates_as_ours_does(function, en_de)
 )
 def test_a_mistake_in_attention_is_named(function, words):
     result = attnlab.check("attention", function)
-    assert result.passed is False and all(each in result.message for each in words), result.message
+    assert result.passed is False, result.message
+    assert all(each in result.message for each in words), result.message
 
 
 def heads(split, join):
@@ -145,7 +146,8 @@ def waves(length, d_model, exponent=lambda i: i - i % 2):
 )
 def test_the_other_exercises(name, function, words):
     result = attnlab.check(name, function)
-    assert words in result.message and result.passed == (words == "Correct"), result.message
+    assert words in result.message, result.message
+    assert result.passed == (words == "Correct"), result.message
 
 
 def test_an_unknown_exercise_lists_the_known():
@@ -170,7 +172,8 @@ def executed(path):
 @pytest.mark.slow
 def test_the_teachers_notebook_passes_and_the_students_runs_without_the_answers(tmp_path):
     solved = executed(cli("exercises", tmp_path, "--solutions").stdout.strip())
-    assert str(solved).count("passed=True") == len(LAB) and str(solved).count("liest ein Buch") == 2
+    assert str(solved).count("passed=True") == len(LAB)
+    assert str(solved).count("liest ein Buch") == 2
     blank = cli("exercises", tmp_path).stdout.strip()
     assert str(executed(blank)).count("passed=False") == len(LAB)
     assert "masked_fill" not in (tmp_path / "exercises.ipynb").read_text(encoding="utf-8")
@@ -179,8 +182,10 @@ def test_the_teachers_notebook_passes_and_the_students_runs_without_the_answers(
 @pytest.mark.slow
 def test_the_assignments_model_translates_and_learns_to_reverse(tmp_path):
     solved = str(executed(cli("exercises", tmp_path, "--assignment", "--solutions").stdout.strip()))
-    assert solved.count("passed=True") == len(ASSIGNMENT) and solved.count("Die alte Frau") > 1
-    assert "3141592 becomes 2951413" in solved and solved.count("<details open>") == 2
+    assert solved.count("passed=True") == len(ASSIGNMENT)
+    assert solved.count("Die alte Frau") > 1
+    assert "3141592 becomes 2951413" in solved
+    assert solved.count("<details open>") == 2
 
 
 def test_a_notebook_is_never_overwritten(tmp_path):

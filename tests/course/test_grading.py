@@ -56,7 +56,8 @@ def test_notebooks_are_found_as_moodle_canvas_and_macos_leave_them(tmp_path):
     (tmp_path / "all.zip").write_bytes(zipped(files))
     zipfile.ZipFile(tmp_path / "all.zip").extractall(tmp_path / "all")
     found, others = read_submissions(tmp_path / "all.zip")
-    assert (found, others) == read_submissions(tmp_path / "all") and others == ["report.pdf"]
+    assert (found, others) == read_submissions(tmp_path / "all")
+    assert others == ["report.pdf"]
     assert [each.path for each in found if each.damage] == ["bad.zip", "cut.ipynb", "list.ipynb"]
     assert [each.path for each in found if each.cells] == sorted(
         [*list(files)[:2], "saved.ipynb.json", "saved.ipynb (1).TXT", "学生/work.zip/a/b.ipynb"]
@@ -104,11 +105,15 @@ def test_each_fault_costs_only_what_it_must(tmp_path):
         "homework.ipynb": set(ASSIGNMENT) - {"train"},
         "damaged.ipynb": set(),
     }
-    assert table["cheat.ipynb"]["total"] == "3" and "1 × attention: There is no scale" in printed
+    assert table["cheat.ipynb"]["total"] == "3"
+    assert "1 × attention: There is no scale" in printed
     feedback = {path.name[:3]: path.read_text(encoding="utf-8") for path in (tmp_path / "marks-feedback").iterdir()}
-    assert "does the exercise for you" in feedback["che"] and "ZeroDivisionError" in feedback["che"]
-    assert "builds on your attention" in feedback["che"] and "multi_head_attention" not in printed
-    assert "6 seconds" in feedback["loo"] and "damaged" in feedback["dam"]
+    assert "does the exercise for you" in feedback["che"]
+    assert "ZeroDivisionError" in feedback["che"]
+    assert "builds on your attention" in feedback["che"]
+    assert "multi_head_attention" not in printed
+    assert "6 seconds" in feedback["loo"]
+    assert "damaged" in feedback["dam"]
 
 
 def test_an_earlier_marking_is_kept_whole_and_apart(tmp_path):

@@ -36,9 +36,8 @@ CLEAN = (FIXTURES / "v1/lesson.md").read_text(encoding="utf-8")
 def test_a_lesson_as_people_type_it(typed, tmp_path):
     (tmp_path / "typed.txt").write_bytes(typed.encode())
     read = json.loads(cli("lesson", tmp_path / "typed.txt").stdout)
-    assert read == json.loads(cli("lesson", FIXTURES / "v1/lesson.md").stdout) and read["steps"][0]["settings"] == {
-        "d_k": "4"
-    }
+    assert read == json.loads(cli("lesson", FIXTURES / "v1/lesson.md").stdout)
+    assert read["steps"][0]["settings"] == {"d_k": "4"}
 
 
 @pytest.mark.parametrize(
@@ -95,7 +94,8 @@ def test_choices_as_people_type_them(line):
 
 def test_an_older_lessons_question_that_lists_choices_stays_a_question():
     step = parse_lesson(CLEAN.replace("Then:", "Choices: sharper | flatter\nThen:").split("\n"), "mine.md").steps[0]
-    assert step.question.endswith("\nChoices: sharper | flatter") and not step.choices
+    assert step.question.endswith("\nChoices: sharper | flatter")
+    assert not step.choices
     assert "choices" not in cli("lesson", FIXTURES / "v1/lesson.md").stdout
     assert json.loads(cli("lesson", FIXTURES / "v2/lesson.md").stdout)["steps"][0]["right"] == [0]
 

@@ -49,7 +49,8 @@ def test_a_run_stored_before_there_were_versions_keeps_the_first(tmp_path):
     stored["config"]["data"]["augment"] = True
     (folder / "run.json").write_text(json.dumps(stored), encoding="utf-8")
     Run(folder).store(Run(folder).lengthened(10))
-    assert Run(folder).config.data.augment_version == 1 and load_recipe("en-de").data.augment_version == 3
+    assert Run(folder).config.data.augment_version == 1
+    assert load_recipe("en-de").data.augment_version == 3
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])
@@ -77,7 +78,8 @@ def test_a_name_of_one_to_three_words_is_copied_in_latin_letters(pairs, verb):
     alone = (pair for pair in varied(pairs, 0) if re.fullmatch(r"[\w -]+ has \S+ cats\.", pair[0]))
     names = [(source.partition(" has ")[0], target.partition(verb)[0]) for source, target in alone]
     assert all(english.lower() == other.lower() or other == "汤姆" for english, other in names)
-    assert {len(name.split()) for name, _other in names} == {1, 2, 3} and len(set(names)) > 50
+    assert {len(name.split()) for name, _other in names} == {1, 2, 3}
+    assert len(set(names)) > 50
 
 
 def test_up_to_six_sentences_are_joined_and_none_is_lost():
@@ -86,7 +88,8 @@ def test_up_to_six_sentences_are_joined_and_none_is_lost():
         for source, target in varied(CHINESE, 2, 1500)
         if target.endswith("。")
     ]
-    assert all(english == chinese for english, chinese in counts) and max(counts) == (6, 6)
+    assert all(english == chinese for english, chinese in counts)
+    assert max(counts) == (6, 6)
 
 
 def test_capitals_change_the_source_alone_and_only_when_asked():
@@ -98,7 +101,8 @@ def test_a_text_in_capitals_is_cut_like_the_same_text_in_lower_case():
     texts = ["the cold hand is cold", "the old cat is told"]
     plain = Tokenizer.train([ALPHABET, *texts * 20], 100)
     twinned = with_capitals(plain, texts)
-    assert twinned.pieces[: len(plain)] == plain.pieces and twinned.encode(texts[0]) == plain.encode(texts[0])
+    assert twinned.pieces[: len(plain)] == plain.pieces
+    assert twinned.encode(texts[0]) == plain.encode(texts[0])
     assert twinned.labels(texts[0].upper()) == [each.upper() for each in plain.labels(texts[0])]
     assert with_capitals(twinned, texts).pieces == twinned.pieces
 

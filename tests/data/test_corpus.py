@@ -148,9 +148,8 @@ def test_a_typed_word_list_is_not_cut_at_its_commas(read, separator):
 
 def test_a_column_of_notes_hides_no_unquoted_comma(read):
     pairs = read("English,German,Notes\ndog,Hund,masculine\ncat,Katze,\nYes, sir.,Ja.\nred, rot, easy\n")
-    assert (
-        pairs == [("dog", "Hund"), ("cat", "Katze"), ("red", "rot")] and "separator: 1 (first at line 4)" in read.notes
-    )
+    assert pairs == [("dog", "Hund"), ("cat", "Katze"), ("red", "rot")]
+    assert "separator: 1 (first at line 4)" in read.notes
 
 
 def test_quotes_that_join_lines_are_reported(read):
@@ -175,7 +174,8 @@ def test_dropped_rows_are_counted_with_their_reason_and_shift_nothing(read):
         ("One.", "Eins."),
         ("Two.", "Zwei."),
     ]
-    assert "unquoted separator: 1 (first at line 3)" in read.notes and "empty side: 2 (first at line 5)" in read.notes
+    assert "unquoted separator: 1 (first at line 3)" in read.notes
+    assert "empty side: 2 (first at line 5)" in read.notes
 
 
 @pytest.mark.parametrize("name", ["corpus.jsonl", "corpus.txt"])
@@ -205,7 +205,8 @@ def test_a_missing_json_value_drops_its_pair(read):
 def test_a_workbook_gives_cells_as_they_show_and_names_the_sheets_that_it_leaves(read):
     rows = [("seven", 7.0), ("May Day", datetime.date(2020, 5, 1)), ("- Hi.", "#NAME?")]
     assert read(workbook([("Read me",)], rows, PAIRS), "a.xlsx") == [("seven", "7"), ("May Day", "2020-05-01")]
-    assert "'Week 2' is read, and not 'Week 3'" in read.notes and "empty side: 1" in read.notes
+    assert "'Week 2' is read, and not 'Week 3'" in read.notes
+    assert "empty side: 1" in read.notes
 
 
 @pytest.mark.parametrize(
@@ -239,7 +240,8 @@ def test_a_cell_reads_as_it_is_displayed(read, tmp_path, value, code, shown):
 
 @pytest.mark.parametrize("sheet", ["week 2", "2"])
 def test_a_sheet_is_chosen_by_name_or_number(read, sheet):
-    assert read(workbook(WORDS, PAIRS), "a.xlsx", sheet=sheet) == PAIRS and not read.notes
+    assert read(workbook(WORDS, PAIRS), "a.xlsx", sheet=sheet) == PAIRS
+    assert not read.notes
     with pytest.raises(LabError, match=r"no sheet 'x'.*2 \(Week 2\)"):
         read(workbook(WORDS, PAIRS), "a.xlsx", sheet="x")
 
@@ -265,7 +267,8 @@ def test_a_word_list_may_have_a_header(read, header):
 
 
 def test_the_user_has_the_last_word_on_a_header(read, tmp_path):
-    assert read(delimited([("Definition", "Begriff"), *WORDS]))[1:] == WORDS and "--header" in read.notes
+    assert read(delimited([("Definition", "Begriff"), *WORDS]))[1:] == WORDS
+    assert "--header" in read.notes
     assert len(cli("corpus", tmp_path / "corpus.csv", "--header").stdout.splitlines()) == len(WORDS)
     assert read(delimited([("Target", "Source"), *WORDS]), header="no") == [("Target", "Source"), *WORDS]
     assert read(delimited([("answer", "réponse"), *WORDS]), header="yes") == WORDS
@@ -361,4 +364,5 @@ def test_a_table_streams(tmp_path, line):
     count = sum(1 for _pair in PairReader(DataConfig(files=(str(path),))))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 20_000 and peak < path.stat().st_size / 2
+    assert count == 20_000
+    assert peak < path.stat().st_size / 2

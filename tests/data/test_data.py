@@ -58,7 +58,8 @@ def test_scores_equal_sacrebleus():
     scores = score(outputs, references)
     assert scores["bleu"] == sacrebleu.corpus_bleu(outputs, [references]).score < 100
     assert scores["chrf"] == sacrebleu.corpus_chrf(outputs, [references]).score
-    assert scores["exact_match"] == 0.5 and "case:mixed" in scores["signature"]
+    assert scores["exact_match"] == 0.5
+    assert "case:mixed" in scores["signature"]
 
 
 def test_the_tokenised_metric_turns_the_raw_references_into_the_published_ones(real_data):
@@ -68,7 +69,8 @@ def test_the_tokenised_metric_turns_the_raw_references_into_the_published_ones(r
 
 def test_the_tokenised_metric_forgives_case_and_curly_quotes():
     scores = score(["der hund sagt „Hallo“ zu uns."], ['Der Hund sagt "hallo" zu uns.'], "de")
-    assert scores["tokenised_bleu"] == pytest.approx(100) and scores["bleu"] < 30
+    assert scores["tokenised_bleu"] == pytest.approx(100)
+    assert scores["bleu"] < 30
 
 
 def test_a_margin_is_that_of_a_plain_bootstrap():

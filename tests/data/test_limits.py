@@ -102,13 +102,15 @@ def test_a_full_standard_output_is_named():
     command = [sys.executable, "-m", "attnlab", "corpus", ROOT / "tests/fixtures/corpora/plain.tsv"]
     with Path("/dev/full").open("wb") as full:
         ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=environment(), text=True)
-    assert ended.returncode == 1 and ended.stderr.endswith("Cannot write the output: No space left on device.\n")
+    assert ended.returncode == 1
+    assert ended.stderr.endswith("Cannot write the output: No space left on device.\n")
 
 
 def test_a_trace_can_be_pickled_and_copied(en_de):
     trace = en_de.trace("A dog runs.")
     for other in (pickle.loads(pickle.dumps(trace)), copy.deepcopy(trace)):
-        assert other.next_ids == trace.next_ids and (other.attention("cross") == trace.attention("cross")).all()
+        assert other.next_ids == trace.next_ids
+        assert (other.attention("cross") == trace.attention("cross")).all()
 
 
 def test_numpy_numbers_and_torch_devices_work(en_de):
@@ -134,7 +136,9 @@ def test_a_frozen_parameter_stays_and_the_others_learn_as_without_it(optimizer):
     beside.grad, alone.grad = torch.eye(2), torch.eye(2)
     optimizer([frozen, beside]).step(0.1)
     optimizer([alone]).step(0.1)
-    assert (frozen == 1).all() and torch.equal(beside, alone) and (alone != 1).any()
+    assert (frozen == 1).all()
+    assert torch.equal(beside, alone)
+    assert (alone != 1).any()
 
 
 def test_numbers_read_as_people_type_them():

@@ -94,7 +94,8 @@ def save_tone(path, codec, rate, seconds=1.0):
 def test_a_sound_is_the_same_in_any_format_and_at_any_rate(tmp_path, name, codec, rate):
     save_tone(path := tmp_path / name, codec, rate)
     sound = read_sound(path, 16000)
-    assert len(sound) == pytest.approx(16000, abs=900) and np.abs(sound[:7000]).max() < 0.01
+    assert len(sound) == pytest.approx(16000, abs=900)
+    assert np.abs(sound[:7000]).max() < 0.01
     tone = sound[9000:15000]
     assert np.abs(np.fft.rfft(tone)).argmax() * 16000 / 6000 == pytest.approx(440, abs=3)
     assert tone.std() == pytest.approx(0.4 / 2**0.5, rel=0.05)

@@ -53,7 +53,8 @@ def test_the_recorded_model_finds_the_answers_for_new_inputs(task):
     sources = [source for source, _ in task_corpus(task, 100).validation]
     outputs = attnlab.load(f"recorded/{task}", "cpu").translate(sources, beam=1)
     right = sum(output == SOLVERS[task](source) for source, output in zip(sources, outputs, strict=True)) / 100
-    assert right >= 0.9 and right == pytest.approx(Progress.of(recorded_run(task)).score(), abs=0.021)
+    assert right >= 0.9
+    assert right == pytest.approx(Progress.of(recorded_run(task)).score(), abs=0.021)
 
 
 @pytest.mark.parametrize("recipe", [*task_names(), "parse", "mamba"])
@@ -69,14 +70,17 @@ def test_reversing_sharpens_cross_attention_into_the_anti_diagonal():
         return digits[..., ::-1].diagonal(axis1=2, axis2=3).mean(axis=-1).max()
 
     snapshots = read_snapshots(recorded_run("reverse").snapshots_path)
-    assert best_head(snapshots[0]) < 0.3 and best_head(snapshots[-1]) > 0.8
+    assert best_head(snapshots[0]) < 0.3
+    assert best_head(snapshots[-1]) > 0.8
 
 
 def test_wrong_tokens_are_marked_and_stay_text():
     sample = Sample("<b>", "1 2 3", ["▁2", "▁2", "▁3", "<i>"], ["▁1", "▁2", "▁3"])
     assert wrong_tokens(sample, by_position=True) == [True, False, False, True]
     table = samples_html([sample], by_position=True)
-    assert table.count("<mark") == 2 and "&lt;b&gt;" in table and "&lt;i&gt;" in table
+    assert table.count("<mark") == 2
+    assert "&lt;b&gt;" in table
+    assert "&lt;i&gt;" in table
 
 
 def test_all_shipped_weights_fit_their_budget():

@@ -90,7 +90,8 @@ def test_a_word_of_any_length_does_not_end_the_process():
 def test_a_vocabulary_grows_to_hold_every_character():
     hanzi = [chr(0x4E00 + index) for index in range(3000)]
     tokenizer = Tokenizer.train(hanzi, 2000)
-    assert len(tokenizer) == 3005 and not tokenizer.unseen(" ".join(hanzi))
+    assert len(tokenizer) == 3005
+    assert not tokenizer.unseen(" ".join(hanzi))
 
 
 @given(st.text())

@@ -81,7 +81,8 @@ def test_a_run_with_another_vocabulary_does_not_get_these_tokens(config):
     own = Tokenizer.train([" ".join(pair) for pair in PAIRS], 60)
     expected = sorted(pairs_of(prepare(config), range(4)))
     prepared = prepare(config, own)
-    assert prepared.tokenizer.pieces == own.pieces and sorted(pairs_of(prepared, range(4))) == expected
+    assert prepared.tokenizer.pieces == own.pieces
+    assert sorted(pairs_of(prepared, range(4))) == expected
 
 
 @pytest.mark.parametrize("name", ["ids.i32", "bounds.i64", "index.json"])

@@ -47,17 +47,16 @@ def test_a_power_law_is_recovered():
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_record_is_of_todays_study(name):
     record = shipped_record(name)
-    assert (
-        record.settings == settings_of(STUDIES[name].as_recorded())
-        and tuple(record.seeds) == STUDIES[name].seeds
-        and record.hardware
-    )
+    assert record.settings == settings_of(STUDIES[name].as_recorded())
+    assert tuple(record.seeds) == STUDIES[name].seeds
+    assert record.hardware
 
 
 def test_every_claim_has_three_seeds():
     for claim in (each for group in claims().values() for each in group):
         finding = Finding.of(claim.test, recorded_results(claim.test.experiment))
-        assert len(finding.first) >= 3 and len(finding.second) >= 3, claim
+        assert len(finding.first) >= 3, claim
+        assert len(finding.second) >= 3, claim
         sides = [
             side[0] for side in (claim.test.first, claim.test.second) if isinstance(side, tuple) and side[0] != "fit"
         ]
@@ -76,7 +75,8 @@ def test_rivals_have_the_same_size_and_each_its_best_rate(name, search):
             for key, each in tried.items()
             if key.split("@")[0] == arm.replace("2017", "transformer")
         }
-        assert len(own) == 3 and config.train.rate == min(own, key=lambda rate: own[rate]["loss"])
+        assert len(own) == 3
+        assert config.train.rate == min(own, key=lambda rate: own[rate]["loss"])
         sizes.append(fmean(over_seeds(shipped_record(name).seeds, arm, "parameters")))
     assert max(sizes) < 1.03 * min(sizes)
 
@@ -93,7 +93,8 @@ def test_a_study_is_recorded_and_its_kept_arms_are_not_trained_again(tmp_path):
     printed = json.loads(cli("experiment", "table3-e", "--json", *options).stdout)
     cli("experiment", "table3-e", "--record", tmp_path / "record.json", *options)
     record = Record.read(tmp_path / "record.json")
-    assert list(record.seeds) == [1, 2, 3] and record.seeds[1] == printed["arms"]  # even the seconds
+    assert list(record.seeds) == [1, 2, 3]
+    assert record.seeds[1] == printed["arms"]  # even the seconds
     assert {"bleu", "perplexity", "flops@3", "validation_bleu@3"} <= set(printed["arms"]["learned"])
     with pytest.raises(LabError, match="is for a study"):
         cli("experiment", "scaling", "--record", tmp_path / "other.json")

@@ -31,7 +31,8 @@ def test_the_command_lists_them_and_names_a_mistake():
 def test_the_first_two_arms_differ_in_one_setting(name):
     configs = EXPERIMENTS[name].configs(seed=7)
     first, second = (config.settings() for config in list(configs.values())[:2])
-    assert list(configs) == ARMS[name] and first["train.seed"] == 7
+    assert list(configs) == ARMS[name]
+    assert first["train.seed"] == 7
     assert sum(first[key] != second[key] for key in first) == 1
 
 
@@ -58,7 +59,8 @@ def test_the_records_bear_out_what_the_pages_say():
 def test_a_real_race_without_the_mask_has_as_good_a_loss_and_nonsense_outputs(home):
     result = json.loads(cli("experiment", "causal-mask", "--seed", 1234, "--json").stdout)
     masked, unmasked = result["arms"]["masked"], result["arms"]["unmasked"]
-    assert masked["exact_match"] - unmasked["exact_match"] >= 0.5 and result["verdict"] == "holds"
+    assert masked["exact_match"] - unmasked["exact_match"] >= 0.5
+    assert result["verdict"] == "holds"
     assert unmasked["loss"] < masked["loss"] + 0.05
     assert not home.exists()
 

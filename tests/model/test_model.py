@@ -101,7 +101,8 @@ def test_sinusoids_follow_the_formula_at_any_length(d_model):
 def test_a_fully_masked_row_gives_zeros_and_finite_gradients(attention, dtype):
     q = torch.randn(1, 1, 2, 4, generator=torch.Generator().manual_seed(0)).to(dtype).requires_grad_()
     output = attention(q, q, q, torch.tensor([[[[True, True], [False, False]]]]), 0.5)
-    assert output[0, 0, 0].any() and not output[0, 0, 1].any()
+    assert output[0, 0, 0].any()
+    assert not output[0, 0, 1].any()
     assert torch.autograd.grad(output.sum(), q)[0].isfinite().all()
 
 

@@ -167,11 +167,11 @@ def test_a_variant_trains_is_saved_and_translates_alike_alone_and_in_a_batch(var
     )
     losses = [row["loss"] for row in read_rows(Run(tmp_path / "run").metrics_path, "validation")]
     model, texts = attnlab.load(tmp_path / "run", "cpu"), ["1 2", "3 4 5 6 7 8 9"]
-    assert losses[-1] < losses[0] and model.translate(texts, 2) == [model.translate([each], 2)[0] for each in texts]
+    assert losses[-1] < losses[0]
+    assert model.translate(texts, 2) == [model.translate([each], 2)[0] for each in texts]
     trace = model.trace("1 2 3", "3 2")
-    assert trace.kinds == list(model.heads) and all(
-        trace.attention(kind).shape[:2] == model.heads[kind] for kind in trace.kinds
-    )
+    assert trace.kinds == list(model.heads)
+    assert all(trace.attention(kind).shape[:2] == model.heads[kind] for kind in trace.kinds)
 
 
 @pytest.mark.parametrize(
@@ -238,7 +238,8 @@ def test_a_plain_text_is_learned_resumed_and_continued_past_the_context(tmp_path
 
 def test_the_shipped_character_model_writes_from_its_seed():
     text = cli("generate", "To be", "--tokens", 40, "--seed", 1).stdout
-    assert text == attnlab.load("shakespeare").generate("To be", 40, seed=1) + "\n" and len(text) == 46
+    assert text == attnlab.load("shakespeare").generate("To be", 40, seed=1) + "\n"
+    assert len(text) == 46
 
 
 def test_modern_is_sized_to_a_corpus_like_custom(tmp_path):
@@ -255,12 +256,16 @@ def test_measured_memory_is_quadratic_only_for_explicit_attention_and_what_does_
         found = layer_costs.growth(kind, [512, 1024], cpu, 2**33)
         assert found.slope(found.memory) == pytest.approx(2 if kind == "explicit" else 1, abs=0.15), kind
     found = layer_costs.growth("explicit", [256, 512, 2**20], cpu, 2**30)
-    assert found.lengths == [256, 512] and found.skipped[:2] == (2**20, "memory") and found.memory[1] > 4 * 4 * 512**2
+    assert found.lengths == [256, 512]
+    assert found.skipped[:2] == (2**20, "memory")
+    assert found.memory[1] > 4 * 4 * 512**2
 
 
 def test_the_gradient_fades_with_distance_except_through_attention():
     fading = {kind: (each := paths.gradient_by_distance(kind, 16))[-1] / each[0] for kind in paths.KINDS}
-    assert fading["attention"] > 0.5 and 0 < fading["recurrent"] < 0.05 and 0 < fading["convolutional"] < 0.05
+    assert fading["attention"] > 0.5
+    assert 0 < fading["recurrent"] < 0.05
+    assert 0 < fading["convolutional"] < 0.05
 
 
 def test_without_learn_end_a_model_is_never_taught_to_stop():

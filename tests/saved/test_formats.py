@@ -43,12 +43,15 @@ def test_a_stored_run_is_listed_shows_its_curves_and_trains_on(tmp_path, home):
     )
     cli("resume", folder, "--steps", 6, "--device", "cpu")
     resumed = Progress.of(Run(folder))
-    assert resumed.train[:-1] == progress.train and resumed.step == 6 and not resumed.run.notes()
+    assert resumed.train[:-1] == progress.train
+    assert resumed.step == 6
+    assert not resumed.run.notes()
 
 
 def test_a_stored_trace_of_one_stack_opens():
     trace = attnlab.load_trace(FIXTURES / "v2/trace.json")
-    assert trace.kinds == ["decoder"] and trace.target_tokens == ["<s>", "T", "o"]
+    assert trace.kinds == ["decoder"]
+    assert trace.target_tokens == ["<s>", "T", "o"]
     np.testing.assert_allclose(trace.attention("decoder").sum(axis=-1), np.ones((4, 4, 3)), atol=1e-5)
 
 

@@ -128,8 +128,11 @@ def test_a_full_disk_names_its_cause_and_loses_nothing_older(copy, tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     )
     message = full.communicate()[1]
-    assert full.returncode == 1 and "free disk space" in message and "Traceback" not in message
-    assert copy.status().state == "failed" and "step-00000025" in copy.status().message
+    assert full.returncode == 1
+    assert "free disk space" in message
+    assert "Traceback" not in message
+    assert copy.status().state == "failed"
+    assert "step-00000025" in copy.status().message
     assert {path: path.read_bytes() for path in copy.checkpoint_folder.iterdir()} == before
     cli("resume", copy.folder)
     assert copy.status().state == "finished"
@@ -152,7 +155,8 @@ def test_a_damaged_newest_checkpoint_and_torn_lines_lose_nothing_older(copy, fin
     shutil.rmtree(copy.model_folder)
     assert [row["step"] for row in Progress.of(copy).validation] == [1, 10]
     resumed = process("resume", copy.folder)
-    assert newest.name in resumed.communicate()[1] and newest.name in copy.notes()[0]
+    assert newest.name in resumed.communicate()[1]
+    assert newest.name in copy.notes()[0]
     assert_same_run(copy.folder, finished_run)
     assert [row["step"] for row in Progress.of(copy).validation] == [1, 10, 20]
     assert [each.step for each in read_snapshots(copy.snapshots_path)] == [1, 10, 20]
@@ -162,7 +166,8 @@ def test_a_run_that_diverges_keeps_its_curves():
     run = start([*SMALL_RUN, *sets(train_rate="1e9", train_warmup=0, train_clip=0, train_steps=200)])
     reaches(run, "diverged")
     rows = Progress.of(run).train
-    assert rows[0]["loss"] > 0 and None in (rows[-1]["loss"], rows[-1]["gradient_norm"])
+    assert rows[0]["loss"] > 0
+    assert None in (rows[-1]["loss"], rows[-1]["gradient_norm"])
     assert b"NaN" not in run.metrics_path.read_bytes()
     wait_for(lambda: "diverged" in run.log_path.read_text(encoding="utf-8"))
     assert "Traceback" not in run.log_path.read_text(encoding="utf-8")
@@ -180,7 +185,8 @@ def test_an_existing_out_is_never_overwritten(copy):
 def test_of_two_processes_with_one_out_only_one_trains(tmp_path, finished_run):
     rivals = [process("train", *SMALL_RUN, "--out", tmp_path / "run") for _ in range(2)]
     messages = [each.communicate()[1] for each in rivals]
-    assert sorted(each.returncode for each in rivals) == [0, 1] and "already" in "".join(messages)
+    assert sorted(each.returncode for each in rivals) == [0, 1]
+    assert "already" in "".join(messages)
     assert_same_run(tmp_path / "run", finished_run)
 
 
@@ -195,9 +201,8 @@ def test_deleting_a_run_spares_the_users_own_files(tmp_path, home):
     cli("train", *SMALL_RUN, "--out", tmp_path / "run")
     (tmp_path / "run/my notes.txt").touch()
     delete_run(*list_runs()[0].popitem())
-    assert [path.name for path in (tmp_path / "run").iterdir()] == ["my notes.txt"] and not any(
-        (home / "runs").iterdir()
-    )
+    assert [path.name for path in (tmp_path / "run").iterdir()] == ["my notes.txt"]
+    assert not any((home / "runs").iterdir())
 
 
 def test_a_damaged_run_is_reported_and_hides_no_other(home, finished_run):
@@ -205,7 +210,8 @@ def test_a_damaged_run_is_reported_and_hides_no_other(home, finished_run):
         shutil.copytree(finished_run, home / "runs" / name)
     (home / "runs/bad/run.json").write_bytes(b"{")
     runs, (problem,) = list_runs()
-    assert list(runs) == ["good"] and "bad" in problem
+    assert list(runs) == ["good"]
+    assert "bad" in problem
 
 
 def test_downloads_hold_the_curves_and_a_run_that_opens(copy, tmp_path):
@@ -256,7 +262,8 @@ def test_a_write_waits_for_a_reader_as_windows_demands(copy, monkeypatch):
 
     monkeypatch.setattr(os, "replace", busy_at_first)
     copy.set_status("stopped")
-    assert copy.status().state == "stopped" and not refusals
+    assert copy.status().state == "stopped"
+    assert not refusals
 
 
 def test_the_time_of_a_huge_model_is_estimated_without_building_it():

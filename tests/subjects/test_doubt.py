@@ -27,7 +27,8 @@ def _notes_on_words(model, text):
 
 def test_counts_are_of_different_sentences_and_join_by_the_larger():
     counts = WordCounts.of([("A dog, a DOG.", "x"), ("A dog, a DOG.", "y"), ("A cat's dog", "x")])
-    assert (counts.sentences, counts.source) == (2, {"a": 2, "dog": 2}) and counts.rare("A Cat 7 dog Cat") == ["Cat"]
+    assert (counts.sentences, counts.source) == (2, {"a": 2, "dog": 2})
+    assert counts.rare("A Cat 7 dog Cat") == ["Cat"]
     assert counts.rare("A dog isn’t a dog") == ["isn’t"]
     assert counts.joined(WordCounts(1, {"a": 5, "b": 2}, {})).source == {"a": 5, "b": 2, "dog": 2}
 
@@ -46,7 +47,8 @@ def test_rare_words_are_named_and_another_language_is_noticed(name):
 def test_everyday_sentences_get_no_line_and_their_translations_do(en_de, real_data):
     pairs = load_test_set("tatoeba-test")
     english, german = (sum(bool(en_de.doubt(text)) for text in side) for side in zip(*pairs, strict=True))
-    assert english < 0.02 * len(pairs) and german > 0.99 * len(pairs)
+    assert english < 0.02 * len(pairs)
+    assert german > 0.99 * len(pairs)
 
 
 def test_a_model_stored_without_counts_says_nothing_and_damaged_counts_are_named(tmp_path):

@@ -56,8 +56,10 @@ def test_a_download_states_its_size_avoids_xet_takes_no_code_and_then_works_offl
         (served / unwanted).touch()
     repositories, fetched = mirror
     output = attnlab.load("hf:lab/tiny").generate("the", 2)
-    assert output.startswith("the") and "Downloading lab/tiny: 0 MB" in capsys.readouterr().err
-    assert "model.safetensors" in fetched and not {"own.py", "pytorch_model.bin"} & set(fetched)
+    assert output.startswith("the")
+    assert "Downloading lab/tiny: 0 MB" in capsys.readouterr().err
+    assert "model.safetensors" in fetched
+    assert not {"own.py", "pytorch_model.bin"} & set(fetched)
     repositories.clear()
     assert attnlab.load("hf:lab/tiny").generate("the", 2) == output
 
@@ -111,7 +113,8 @@ def test_each_failure_has_its_own_advice(mirror, monkeypatch, obstacle, advice):
         mirror[0]["lab/tiny"] = obstacle
     with pytest.raises(attnlab.LabError, match=advice) as refusal:
         attnlab.load("hf:lab/tiny")
-    assert "secret" not in str(refusal.value) and ("Go online" in str(refusal.value)) == (obstacle == "down")
+    assert "secret" not in str(refusal.value)
+    assert ("Go online" in str(refusal.value)) == (obstacle == "down")
 
 
 def test_an_untrusted_certificate_is_named():
@@ -128,7 +131,8 @@ def test_ctrl_c_does_not_wait_for_the_file_and_the_next_try_finishes(served, mon
         first = process(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler))
         wait_for(lambda: "model.safetensors" in fetched)
         first.send_signal(signal.SIGINT)
-        assert "Traceback" not in first.communicate(timeout=30)[1] and not files.local_copy("lab/tiny")
+        assert "Traceback" not in first.communicate(timeout=30)[1]
+        assert not files.local_copy("lab/tiny")
         gate.set()
         assert process(*arguments).communicate()[0].startswith("the")
     assert not list(home.rglob("*.incomplete"))
@@ -152,4 +156,5 @@ def test_a_half_filled_cache_is_not_a_copy(served, tmp_path, damage):
 def test_a_copy_that_was_cut_short_is_downloaded_again(served, mirror, home):
     folder = shutil.copytree(served, files.folder_in(home / "data", "lab/tiny"))
     (folder / "model.safetensors").write_bytes((served / "model.safetensors").read_bytes()[:-9])
-    assert attnlab.load("hf:lab/tiny").generate("the", 0) == "the" and files.is_whole(folder)
+    assert attnlab.load("hf:lab/tiny").generate("the", 0) == "the"
+    assert files.is_whole(folder)

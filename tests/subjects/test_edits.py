@@ -105,7 +105,8 @@ def test_an_edit_of_the_logits_acts_while_writing_and_one_in_place_harms_nothing
 
     edits, before = {Site("decoder", None, None, "logits"): only_piece_9}, writer.generate(TEXT, 3)
     assert writer.generate(TEXT, 3, edits=edits) == TEXT + writer.spelled([9] * 3)
-    assert writer.next_tokens(TEXT, 1, edits=edits) == [(writer.token(9), 1.0)] and writer.generate(TEXT, 3) == before
+    assert writer.next_tokens(TEXT, 1, edits=edits) == [(writer.token(9), 1.0)]
+    assert writer.generate(TEXT, 3) == before
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,8 @@ def test_a_corpus_and_its_swap_are_not_ranked(tmp_path):
 
 def test_a_claim_is_judged_in_the_unit_that_it_quotes():
     quoting = [claim for group in claims().values() for claim in group if "FLOPs" in claim.published]
-    assert len(quoting) == 2 and all(claim.test.first[1].startswith("flops") for claim in quoting)
+    assert len(quoting) == 2
+    assert all(claim.test.first[1].startswith("flops") for claim in quoting)
 
 
 def test_only_maps_over_the_same_places_are_compared_place_by_place(finished_run):

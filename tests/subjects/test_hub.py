@@ -71,7 +71,8 @@ def test_ablation_equals_zeroing_the_heads_columns_of_w_o(tiny_hub, family, kind
     trace, off = model.trace(TEXT, beam=1), [(kind, 1, 2)]
     whole, without = token_probabilities(model, trace), token_probabilities(model.ablated(off), trace)
     np.testing.assert_allclose(without, token_probabilities(cut, trace), rtol=1e-4)
-    assert not np.allclose(whole, without, rtol=1e-3) and np.array_equal(whole, token_probabilities(model, trace))
+    assert not np.allclose(whole, without, rtol=1e-3)
+    assert np.array_equal(whole, token_probabilities(model, trace))
     assert model.ablated(off).output(TEXT) == cut.output(TEXT)
 
 
@@ -142,7 +143,8 @@ def test_what_a_model_cannot_do_is_named(tiny_hub, family, call, message):
 
 def test_a_model_without_an_output_layer_is_traced_but_predicts_nothing(tiny_hub):
     model = attnlab.load(tiny_hub("headless"))
-    assert model.trace(TEXT).kinds == ["encoder"] and "fill" not in model.abilities
+    assert model.trace(TEXT).kinds == ["encoder"]
+    assert "fill" not in model.abilities
 
 
 def test_a_repositorys_code_and_pickles_never_run(tiny_hub, tmp_path):
@@ -167,15 +169,14 @@ def test_a_bad_name_is_refused_before_any_request(name):
 def test_gpt_2_has_induction_heads_and_a_sink_and_cannot_see_ahead(real_hub):
     model = attnlab.load(real_hub(catalogue.DISTIL_GPT_2), "cpu")
     found = circuits.Induction.of(model, model.trace(catalogue.REPEATED))
-    assert (
-        found.scores.max() > 0.5 and found.repeated > 10 * found.first_time and found.without_top < found.without_random
-    )
+    assert found.scores.max() > 0.5
+    assert found.repeated > 10 * found.first_time
+    assert found.without_top < found.without_random
     tired, wide = model.trace(catalogue.TIRED), model.trace(catalogue.WIDE)
     scores, even = circuits.sink(tired)
     it = tired.target_tokens.index("▁it")
-    assert scores.mean() > 2 * even and np.array_equal(
-        tired.attention("decoder")[:, :, it], wide.attention("decoder")[:, :, it]
-    )
+    assert scores.mean() > 2 * even
+    assert np.array_equal(tired.attention("decoder")[:, :, it], wide.attention("decoder")[:, :, it])
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -214,4 +215,6 @@ def test_figure_1_draws_one_stack_and_strikes_out_the_rest(tiny_hub, family, par
         " ".join(each["text"] for each in frame["layout"]["annotations"] if "<s>" in each["text"])
         for frame in diagram["frames"]
     ]
-    assert not struck[0] and "ross attention" in struck[-1] and ("Masked" in struck[-1]) == (family == "bert")
+    assert not struck[0]
+    assert "ross attention" in struck[-1]
+    assert ("Masked" in struck[-1]) == (family == "bert")

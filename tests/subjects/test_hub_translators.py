@@ -88,8 +88,10 @@ def test_figure_1_has_the_models_own_parts_and_they_add_up(tiny_hub, family, par
 
 def test_t5_takes_plain_english_and_its_own_prefixes_as_before(t5):
     plain, told = t5.trace("The house is small."), t5.trace(PREFIX + "The house is small.")
-    assert plain.target == told.target == "Das Haus ist klein." and plain.source_ids == told.source_ids
-    assert plain.source == "The house is small." and plain.source_tokens[:2] == ["▁translate", "▁English"]
+    assert plain.target == told.target == "Das Haus ist klein."
+    assert plain.source_ids == told.source_ids
+    assert plain.source == "The house is small."
+    assert plain.source_tokens[:2] == ["▁translate", "▁English"]
     assert t5.translate(["translate English to French: The house is small."]) == ["La maison est petite."]
     for text in ("summarize: a", "Translate English to Romanian: a", "cola sentence: a", "A <extra_id_0> runs."):
         assert t5.prefix_for(text) == ""
@@ -98,10 +100,13 @@ def test_t5_takes_plain_english_and_its_own_prefixes_as_before(t5):
 
 def test_t5s_unknown_token_leaves_a_mark_and_a_note(t5, real_hub):
     trace = t5.trace(text := "The public eats apples in Austria.")
-    assert trace.target.startswith("Die ⁇ffentlichkeit ") and trace.target.endswith(" in ⁇sterreich.")
-    assert "unknown token" in trace.notes[0] and "<unk>" in trace.next_tokens
+    assert trace.target.startswith("Die ⁇ffentlichkeit ")
+    assert trace.target.endswith(" in ⁇sterreich.")
+    assert "unknown token" in trace.notes[0]
+    assert "<unk>" in trace.next_tokens
     printed = cli("translate", text, "--model", real_hub(T5))
-    assert printed.stdout.strip() == trace.target and trace.notes[0] in printed.stderr
+    assert printed.stdout.strip() == trace.target
+    assert trace.notes[0] in printed.stderr
 
 
 def test_t5_goes_on_from_a_forced_word_and_shows_its_prefix(t5, real_hub):
@@ -109,4 +114,5 @@ def test_t5_goes_on_from_a_forced_word_and_shows_its_prefix(t5, real_hub):
     forced = [trace.next_ids[0], *forced_pieces(t5, trace, 1, "Gebäude")]
     assert t5.decode(SearchTree.of(t5, text, 4, 0.6, forced).best.tokens) == "Das Gebäude ist klein."
     app = opened("decoding", model=real_hub(T5), text=text)
-    assert not app.error and any('class="prefix"' in each.proto.body for each in app.get("html"))
+    assert not app.error
+    assert any('class="prefix"' in each.proto.body for each in app.get("html"))

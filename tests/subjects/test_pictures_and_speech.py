@@ -38,7 +38,8 @@ def assert_equals_transformers(folder, path):
 
 def test_a_picture_is_traced_exported_and_read_back(tiny_hub, tmp_path):
     trace = assert_equals_transformers(tiny_hub("vit"), CLOCK)
-    assert trace.source_tokens[:3] == ["[CLS]", "0,0", "0,1"] and trace.source_kind == "patches"
+    assert trace.source_tokens[:3] == ["[CLS]", "0,0", "0,1"]
+    assert trace.source_kind == "patches"
     for extension in ("json", "npz", "csv", "png"):
         cli("inspect", "--image", CLOCK, "--model", tiny_hub("vit"), "--output", tmp_path / f"a.{extension}")
     for path in (tmp_path / "a.json", tmp_path / "a.npz", FIXTURES / "v3/trace.json"):
@@ -110,7 +111,8 @@ def test_whisper_equals_transformers_and_records_its_encoder_only_when_asked(rea
     np.testing.assert_allclose(
         torch.tensor(q @ k.transpose(0, 2, 1) / 8).softmax(-1), trace.attention("cross")[3], atol=1e-4
     )
-    assert scale == 0.125 and (plain := model.trace(audio=CLIP)).kinds == ["decoder", "cross"]
+    assert scale == 0.125
+    assert (plain := model.trace(audio=CLIP)).kinds == ["decoder", "cross"]
     assert model.trace(audio=CLIP, ablate=[("cross", 3, each) for each in range(6)]).target != plain.target
     cli("inspect", "--audio", CLIP, "--model", folder, "--output", tmp_path / "a.npz")
     assert attnlab.load_trace(tmp_path / "a.npz").attention("cross").shape[-1] == 1500

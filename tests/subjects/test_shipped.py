@@ -41,7 +41,8 @@ def test_it_has_the_scores_of_its_card(real_data, model, test_set, beam, keys, l
     row = next(line for line in card(model).splitlines() if line.startswith(f"| `{test_set}`"))
     stated = [float(each) for each in row.split("|")[-1 - len(keys) : -1]]
     assert [scores[key] for key in keys] == pytest.approx(stated, abs=0.15)
-    assert scores[keys[0]] >= least and scores["signature"].split("|version")[0] in card(model)
+    assert scores[keys[0]] >= least
+    assert scores["signature"].split("|version")[0] in card(model)
 
 
 @pytest.mark.parametrize("model", shipped_names())
@@ -58,7 +59,8 @@ def test_the_weights_stay_small():
         return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
     assert parameter_count(load_recipe("multi30k-en-de").model) <= 3e6
-    assert size(PRETRAINED / "en-de") <= 14.5e6 and size(PRETRAINED) <= 40e6
+    assert size(PRETRAINED / "en-de") <= 14.5e6
+    assert size(PRETRAINED) <= 40e6
 
 
 @pytest.mark.parametrize(
@@ -75,5 +77,6 @@ def test_it_trains_on_no_held_out_sentence_and_no_example(real_data, model, held
     assert len(trained) > 20_000
     for name in held_out:
         sources = {sentence_key(source) for source, _ in load_test_set(name)}
-        assert len(sources) >= 500 and not sources & trained
+        assert len(sources) >= 500
+        assert not sources & trained
     assert not {sentence_key(each.source) for each in read_examples(PRETRAINED / model)} & trained

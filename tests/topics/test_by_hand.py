@@ -51,7 +51,8 @@ def test_a_bad_cell_gets_a_message_beside_it(text):
 
 def test_the_page_keeps_a_bad_cells_text():
     app = opened("by_hand", k1_10="1..2", challenge="symmetry")
-    assert any("Column 1" in each.value for each in app.markdown) and app.text_input("k1_10").value == "1..2"
+    assert any("Column 1" in each.value for each in app.markdown)
+    assert app.text_input("k1_10").value == "1..2"
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,8 @@ def test_a_challenge_starts_unsolved_and_can_be_solved(challenge, solution):
     def solved(**settings):
         return any(each.level == "success" for each in shown(Notice, "by_hand", challenge=challenge, **settings))
 
-    assert not solved() and solved(**solution)
+    assert not solved()
+    assert solved(**solution)
     if "guess" in solution:
         wrong = {"scores": "weights", "moved": "changed", "changed": "moved"}[solution["guess"]]
         assert not solved(**solution | {"guess": wrong})
@@ -76,7 +78,8 @@ def test_a_challenge_starts_unsolved_and_can_be_solved(challenge, solution):
 
 def test_the_key_holds_more_than_the_sheet():
     sheet, key = (worksheet_pdf(3, 4, True, True, answers) for answers in (False, True))
-    assert sheet.startswith(b"%PDF") and len(key) > len(sheet)
+    assert sheet.startswith(b"%PDF")
+    assert len(key) > len(sheet)
 
 
 def test_neighbours_are_the_nearest_by_cosine(en_de):
@@ -90,7 +93,9 @@ def test_neighbours_are_the_nearest_by_cosine(en_de):
 def test_a_word_starts_the_same_and_moves_apart(en_de):
     traces = [en_de.trace(text, record=words.SITES) for text in ("I go to the bank.", "The bank of the river is wet.")]
     likeness = words.InContext.of("Bank", traces).likeness(1)
-    assert len(likeness) == 5 and likeness[0] == pytest.approx(1) and likeness[-1] < 0.99
+    assert len(likeness) == 5
+    assert likeness[0] == pytest.approx(1)
+    assert likeness[-1] < 0.99
     with pytest.raises(attnlab.LabError, match="“river” is not a word"):
         words.InContext.of("river", traces)
 

@@ -12,6 +12,7 @@ def test_the_docs_hold_the_apps_glossary():
 
 def test_a_search_puts_a_terms_own_entry_first_and_stays_text():
     [table] = shown(Html, "glossary", term=" SOFTMAX")
-    assert table.html.index("<b>Softmax") < table.html.index("<b>Logits") and "Warmup" not in table.html
+    assert table.html.index("<b>Softmax") < table.html.index("<b>Logits")
+    assert "Warmup" not in table.html
     assert "<b>Key–value" in shown(Html, "glossary", term="key-value")[0].html
     assert "\\*\\*zq" in opened("glossary", term="**zq**").info[0].value

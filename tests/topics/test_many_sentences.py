@@ -33,7 +33,8 @@ def test_a_trait_is_the_mean_over_sentences_inside_its_interval(en_de, tmp_path)
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines()))
     row = next(each for each in rows if list(each.values())[:4] == ["encoder", "2", "1", "previous"])
     values = [np.diagonal(en_de.trace(source).attention("encoder")[2, 1], -1).mean() for source, _target in PAIRS]
-    assert float(row["mean"]) == pytest.approx(np.mean(values), abs=1e-5) and len(rows) == 16 * (5 + 5 + 2)
+    assert float(row["mean"]) == pytest.approx(np.mean(values), abs=1e-5)
+    assert len(rows) == 16 * (5 + 5 + 2)
     assert min(values) - 1e-5 <= float(row["low"]) < float(row["mean"]) < float(row["high"]) <= max(values) + 1e-5
     assert [each["mean"] for each in attnlab.heads(en_de, [source for source, _target in PAIRS]).rows] == [
         float(each["mean"]) for each in rows
@@ -88,7 +89,8 @@ def rewritten(change):
 )
 def test_links_as_people_write_them_read_alike(lines, notes):
     found, said = read_links(lines, "a", PAIRS)
-    assert found == read_links(LINKS, "a", PAIRS)[0] and len(said) == notes
+    assert found == read_links(LINKS, "a", PAIRS)[0]
+    assert len(said) == notes
 
 
 @pytest.mark.parametrize(
@@ -111,7 +113,8 @@ def test_the_command_and_the_tab_agree_and_there_is_a_figure(tmp_path):
     uploads = {
         key: store_upload([(path.name, path.read_bytes())]) for key, path in (("sentences", pairs), ("links", links))
     }
-    assert findings("heads", view="corpus", **uploads)[0] == printed.splitlines()[0] and "on 2 pairs" in printed
+    assert findings("heads", view="corpus", **uploads)[0] == printed.splitlines()[0]
+    assert "on 2 pairs" in printed
     assert b"<svg" in (tmp_path / "a.svg").read_bytes()
     with pytest.raises(LabError, match="pairs of sentences"):
         attnlab.heads("en-de", ["A dog.", "A cat."], links)

@@ -56,13 +56,15 @@ def test_importance_is_the_rise_in_held_out_loss(finished_run, tmp_path):
         assert rise == pytest.approx(without - whole, abs=1e-4)
     printed = cli("importance", "--model", finished_run, "--sentences", 2, "--output", tmp_path / FILE).stdout
     stored = Importance.read(tmp_path / FILE)
-    assert len(printed.splitlines()) == len(stored.heads) == 6 and stored.removed == list(range(7))
+    assert len(printed.splitlines()) == len(stored.heads) == 6
+    assert stored.removed == list(range(7))
 
 
 @pytest.mark.parametrize("name", ["en-de", "en-zh", "multi30k-en-de"])
 def test_a_shipped_ranking_is_of_its_model_and_beats_chance(name):
     found = Importance.read(ROOT / "pretrained" / name / FILE)
-    assert found.heads == attnlab.load(name).all_heads() and np.mean(found.least_first) > np.mean(found.at_random)
+    assert found.heads == attnlab.load(name).all_heads()
+    assert np.mean(found.least_first) > np.mean(found.at_random)
 
 
 def test_integrated_gradients_are_complete_and_equal_a_plain_sum(en_de):
@@ -91,10 +93,8 @@ def test_the_lens_is_the_output_layer_on_each_layers_state(en_de):
     trace = en_de.trace(TEXT, record=lens.SITES, beam=1)
     found = lens.Lens.of(en_de, trace, slice(None))
     first = trace[attnlab.Site("decoder", 0, None, "state")] @ en_de.embedding_table().numpy().T
-    assert (
-        found.guesses[0] == [en_de.token(each) for each in first.argmax(axis=1)]
-        and found.guesses[-1] == trace.next_tokens
-    )
+    assert found.guesses[0] == [en_de.token(each) for each in first.argmax(axis=1)]
+    assert found.guesses[-1] == trace.next_tokens
     np.testing.assert_allclose(found.probabilities[-1], token_probabilities(en_de, trace), atol=1e-5)
 
 
@@ -116,7 +116,8 @@ def test_a_forced_word_is_written_and_the_model_goes_on(en_de):
     trace = en_de.trace(TEXT)
     forced = forced_pieces(en_de, trace, 0, "Ein Junge")
     output = en_de.tokenizer.decode(SearchTree.of(en_de, TEXT, 4, 0.6, forced).best.tokens)
-    assert output.startswith("Ein Junge ") and "Buch" in output
+    assert output.startswith("Ein Junge ")
+    assert "Buch" in output
     chinese = attnlab.load("en-zh")
     assert "▁" not in "".join(map(chinese.token, forced_pieces(chinese, chinese.trace(TEXT), 2, "猫")))
 
@@ -153,4 +154,5 @@ def test_a_bad_sampling_setting_is_named(bad):
 
 def test_the_cache_saves_arithmetic_and_changes_nothing(en_de):
     saving = CacheSaving.of(en_de, en_de.trace(TEXT), 12)
-    assert saving.largest_difference < 1e-3 and (saving.flops[0, 1:] < saving.flops[1, 1:]).all()
+    assert saving.largest_difference < 1e-3
+    assert (saving.flops[0, 1:] < saving.flops[1, 1:]).all()

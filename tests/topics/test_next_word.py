@@ -40,7 +40,8 @@ def test_a_click_writes_a_piece_and_its_colour_is_its_surprise(shakespeare):
         r'title="([^"]*)" style="background:#\w{6}(\w\w)[^>]*>([^<]*)',
         shown(Html, "next_word", writer="shakespeare", prompt=PROMPT, **clicked)[0].html,
     )[-1]
-    assert last[2] == piece and int(last[1], 16) == round(19 * -np.log2(chance))
+    assert last[2] == piece
+    assert int(last[1], 16) == round(19 * -np.log2(chance))
     after = shakespeare.next_tokens(PROMPT + piece)[0][1]
     assert f"{after:.0%}" in findings("next_word", writer="shakespeare", prompt=PROMPT, **clicked)[0]
     assert {each.label: each.settings for each in shown(Button, "next_word", **clicked)}["Undo"] == {"added": ""}
@@ -62,7 +63,9 @@ def test_the_tuned_model_answers_and_an_invented_thing_spreads(real_hub, monkeyp
         real_hub(name)
     monkeypatch.setenv("ATTNLAB_DATA", str(HUB_HOME / "data"))
     _base, tuned, plain, template = (each.html for each in shown(Html, "next_word", chat="tuned"))
-    assert "Apple" in tuned and "im_start" in template and "im_start" not in plain
+    assert "Apple" in tuned
+    assert "im_start" in template
+    assert "im_start" not in plain
     assert template.count("#e8590c55") == plain.count("#e8590c55")
     known, half, invented = map(int, re.findall(r"\d+", findings("next_word", chat="made_up")[0])[1:])
     assert known < half < invented

@@ -35,8 +35,10 @@ def test_without_the_factor_the_mean_gradient_grows_while_most_rows_die():
     scaled, unscaled = saturation_by_width()[1024]
     assert unscaled.gradient.mean() > 2 * scaled.gradient.mean()
     assert np.median(unscaled.gradient) < 0.1 * np.median(scaled.gradient)
-    assert unscaled.dead_share > 0.5 and scaled.dead_share == 0
-    assert unscaled.entropy < 0.2 and scaled.entropy > 2.5
+    assert unscaled.dead_share > 0.5
+    assert scaled.dead_share == 0
+    assert unscaled.entropy < 0.2
+    assert scaled.entropy > 2.5
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,10 @@ def test_without_residuals_a_layer_passes_on_only_its_output(en_de):
 
 def test_untrained_layers_without_residuals_make_tokens_alike_sooner():
     kept, lost = (through_untrained_layers(each).difference() for each in ("post-norm", "no-residual"))
-    assert kept[0] == lost[0] and kept[2] > 0.2 and lost[2] < 0.01 and kept[-1] > 1000 * lost[-1]
+    assert kept[0] == lost[0]
+    assert kept[2] > 0.2
+    assert lost[2] < 0.01
+    assert kept[-1] > 1000 * lost[-1]
 
 
 @given(st.integers(1, 32), st.sampled_from([8, 64, 512]), st.sampled_from([10, 10_000]))
@@ -88,8 +93,11 @@ def test_without_positions_the_dog_and_the_man_are_interchangeable(en_de):
     sentences = "The dog bites the man.", "The man bites the dog."
     seeing = positions.TwoOrders.of(en_de, *sentences, 60)
     blind = positions.TwoOrders.of(interventions.without_positions(en_de, ("encoder",)), *sentences, 60)
-    assert seeing.same_pieces and seeing.translations[0] != seeing.translations[1] and seeing.loosest_match < 0.99
-    assert blind.translations[0] == blind.translations[1] and blind.loosest_match == pytest.approx(1, abs=1e-5)
+    assert seeing.same_pieces
+    assert seeing.translations[0] != seeing.translations[1]
+    assert seeing.loosest_match < 0.99
+    assert blind.translations[0] == blind.translations[1]
+    assert blind.loosest_match == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("mask", ["padding", "causal", "combined"])
@@ -97,7 +105,8 @@ def test_a_mask_on_a_real_batch_hides_the_right_cells_and_changes_no_real_token(
     short = en_de.trace("Hi.")
     row, longer = masked_batch(en_de, [short, en_de.trace(TEXT)], mask, layer=1, head=2)
     size, real = len(row.labels), len(row.labels) - row.padding
-    assert row.padding > 0 and longer.padding == 0
+    assert row.padding > 0
+    assert longer.padding == 0
     padding, causal = np.tile(np.arange(size) < real, (size, 1)), np.tri(size, dtype=bool)
     assert np.array_equal(row.mask, {"padding": padding, "causal": causal, "combined": padding & causal}[mask])
     np.testing.assert_allclose(
@@ -125,7 +134,8 @@ def test_teacher_forcing_in_one_pass_equals_one_pass_for_each_position(en_de):
 def test_a_later_word_reaches_earlier_positions_only_without_the_mask(en_de, word):
     change = FutureChange.of(en_de, TEXT, "Sie hat das Buch gelesen.", f"Sie hat das {word} gelesen.", 512)
     assert change.first_changed == 4
-    assert change.masked[:4].max() < 1e-5 < change.masked[4] and change.unmasked[:4].max() > 0.01
+    assert change.masked[:4].max() < 1e-5 < change.masked[4]
+    assert change.unmasked[:4].max() > 0.01
 
 
 @pytest.mark.parametrize("smoothing", [0.1, 0.3])
@@ -141,4 +151,5 @@ def test_the_blocks_of_figure_1_add_up_to_the_model_and_each_has_its_tensor(en_d
     layer = sum(block.parameters(en_de.parts) for block in BLOCKS.values() if block.kind)
     total = trace.layers * layer + BLOCKS["encoder-embedding"].parameters(en_de.parts)
     assert total == sum(each.numel() for each in en_de.network.parameters())
-    assert len(BLOCKS) == 18 and all(each.site(0) in trace.arrays for each in BLOCKS.values() if each.role != "tokens")
+    assert len(BLOCKS) == 18
+    assert all(each.site(0) in trace.arrays for each in BLOCKS.values() if each.role != "tokens")

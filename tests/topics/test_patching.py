@@ -49,7 +49,8 @@ def test_a_translator_is_scored_on_the_piece_after_its_prefix(en_de):
     found = attnlab.patch(en_de, *texts, "einen", "eine", "state", prefix="Ich sehe", kind="decoder")
     chances = dict(en_de.next_tokens(texts[0], top=5000, prefix="Ich sehe"))
     assert found.clean_difference == pytest.approx(np.log(chances["▁einen"] / chances["▁eine"]), abs=1e-3)
-    assert found.tokens == ["<s>", "▁Ich", "▁sehe"] and found.effect[-1] == pytest.approx([0, 0, 1], abs=1e-4)
+    assert found.tokens == ["<s>", "▁Ich", "▁sehe"]
+    assert found.effect[-1] == pytest.approx([0, 0, 1], abs=1e-4)
     assert attnlab.patch("en-de", *texts, "einen", "eine", prefix="Ich sehe").effect.shape == (4, 4)
     assert "restores" in findings("matters", test="patching")[0]
 
@@ -61,7 +62,9 @@ def test_swapped_answers_get_a_warning_in_place_of_a_finding():
 
 def test_it_draws_itself_and_a_text_stays_text(en_de):
     drawn = attnlab.patch(en_de, "The dog < sleeps.", "The cat < sleeps.", "Der", "Die", "state")._repr_html_()
-    assert "<th>dog / cat</th>" in drawn and "&lt;/s&gt;" in drawn and "</s>" not in drawn
+    assert "<th>dog / cat</th>" in drawn
+    assert "&lt;/s&gt;" in drawn
+    assert "</s>" not in drawn
 
 
 @pytest.mark.parametrize(
@@ -84,5 +87,7 @@ def test_gpt_2_shows_the_heads_of_wang_et_al(real_hub):
     model = attnlab.load(real_hub("hf:openai-community/gpt2"), "cpu")
     found = attnlab.patch(model, text.format("John"), text.format("Mary"), "Mary", "John")
     order = [divmod(int(each), 12) for each in np.argsort(found.effect, axis=None)]
-    assert found.answer == "▁Mary" and order[0] == (10, 7) and (11, 10) in order[:3]
+    assert found.answer == "▁Mary"
+    assert order[0] == (10, 7)
+    assert (11, 10) in order[:3]
     assert set(order[-6:]) <= {(7, 3), (7, 9), (8, 6), (8, 10), (5, 5), (9, 9), (9, 6), (10, 0), (3, 0)}

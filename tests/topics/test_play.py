@@ -38,12 +38,16 @@ def assert_drawable(tour):
     json.loads(tour.as_json())
     blocks = {block["id"] for stack in tour.figure for block in stack}
     for scene in tour.scenes.values():
-        assert scene.caption and scene.shots and "{" not in scene.caption + scene.note
+        assert scene.caption
+        assert scene.shots
+        assert "{" not in scene.caption + scene.note
         for shot in scene.shots:
-            assert blocks.issuperset(shot.blocks) and len({each.name for each in shot.lanes}) == len(shot.lanes)
+            assert blocks.issuperset(shot.blocks)
+            assert len({each.name for each in shot.lanes}) == len(shot.lanes)
             for lane in shot.lanes:
                 count = len(tour.rows[lane.row].labels)
-                assert len(getattr(lane, "values", range(count))) == count and len(lane.tips) in (0, count)
+                assert len(getattr(lane, "values", range(count))) == count
+                assert len(lane.tips) in (0, count)
                 for weights in getattr(lane, "weights", {}).values():
                     assert np.shape(weights) == (count, len(tour.rows[lane.giver].labels))
                     sums = np.sum(weights, axis=1)
@@ -73,10 +77,8 @@ def test_scores_weights_and_the_mix_follow_from_q_k_and_v(tour, en_de):
     np.testing.assert_allclose(poured["mix"].values, weights @ np.array(poured["value"].values), atol=0.011)
     np.testing.assert_allclose(poured["value"].values, v[:, :12] / abs(v[:, :12]).max(), atol=0.006)
     best = weights[asker].argmax()
-    assert (
-        best != asker
-        and f"“{trace.source_tokens[best][1:]}” gets {weights[asker, best]:.0%}" in tour.scenes["weights"].caption
-    )
+    assert best != asker
+    assert f"“{trace.source_tokens[best][1:]}” gets {weights[asker, best]:.0%}" in tour.scenes["weights"].caption
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,8 @@ def test_the_training_step_is_one_of_sgd_and_leaves_the_model_alone(en_de):
 
 def test_the_encore_raises_a_bar_that_was_too_low(tour):
     before, after = (lanes(tour, scene)["bars"] for scene in ("wrong", "better"))
-    assert before.chances[before.chosen] < min(0.5, after.chances[after.chosen]) and after.before == before.chances
+    assert before.chances[before.chosen] < min(0.5, after.chances[after.chosen])
+    assert after.before == before.chances
 
 
 def test_every_link_opens_what_it_names(tour):
@@ -180,7 +183,8 @@ def test_the_saved_file_is_small_and_a_text_stays_text(tmp_path, en_de, monkeypa
     )
     assert (tmp_path / "a.html").stat().st_size < 2_000_000
     page = tour_html(tour_of(en_de, "</script><b>{a}"))
-    assert page.count("</script>") == 1 and "<b>" not in page
+    assert page.count("</script>") == 1
+    assert "<b>" not in page
     with pytest.raises(attnlab.LabError, match=r"end in \.html"):
         cli("tour", "a", "--output", tmp_path / "a.png")
     monkeypatch.setattr(i18n, "_source", lambda: "zh")

@@ -19,7 +19,8 @@ def test_each_change_has_a_picture_and_a_measured_verdict_and_its_button_opens_i
     assert "Recorded" in shown(Text, "since_2017", change=change)[-1].markdown
     assert timeline.click(list(changes()).index(change)) == {"change": change, "year": 2023}
     early = shown(Chart, "since_2017", year=2017)
-    assert len(early) == 1 and early[0].click(list(changes()).index(change))["year"] == changes()[change].year
+    assert len(early) == 1
+    assert early[0].click(list(changes()).index(change))["year"] == changes()[change].year
 
 
 def test_a_change_that_is_still_to_come_gives_way_to_the_years_own():

@@ -29,7 +29,8 @@ def test_a_presentation_walks_the_slides_and_a_lessons_step_opens_the_whole():
     app, walked = press(opened("scaling"), "Present"), []
     for label in ("Next", "Next", "Next", "Back"):
         walked.append(press(app, label).session_state["slide"])
-    assert walked == ["spread", "gradient", "all", "gradient"] and "almost no gradient" in answers(app)[0]
+    assert walked == ["spread", "gradient", "all", "gradient"]
+    assert "almost no gradient" in answers(app)[0]
     assert press(opened("heads", view="inside"), "Present").session_state["slide"] == "project"
     assert opened("scaling", lesson="scaling", beat=0, present="true").session_state["slide"] == "all"
     panels = [len(shown(Chart, "scaling", slide=each)[0].figure["layout"]["annotations"]) for each in walked[:2]]
@@ -73,7 +74,8 @@ def test_the_longest_chain_equals_a_count_by_hand():
 def test_table_1_opens_on_a_record_with_table_1s_slopes():
     growths = CostRecord.shipped().growths
     slopes = {kind: each.slope(each.seconds) for kind, each in growths.items()}
-    assert slopes["fused"] > 1.7 and max(slopes[each] for each in ("linear", "recurrent", "windowed")) < 1.4
+    assert slopes["fused"] > 1.7
+    assert max(slopes[each] for each in ("linear", "recurrent", "windowed")) < 1.4
     assert f"n^{slopes['fused']:.1f}" in findings("cost", cost="table1")[0]
 
 
@@ -86,14 +88,16 @@ def test_senses_are_compared_at_one_position_and_the_table_is_a_tie(en_de):
         state = trace[attnlab.Site("encoder", 3, None, "state")][trace.source_tokens.index(f"▁{word}")]
         states.append(state / np.linalg.norm(state))
     assert senses.margins[9, -1] == pytest.approx(states[0] @ (states[2] - states[1]), abs=1e-5)
-    assert senses.rates[0] == 0.5 and senses.rates[-1] > 0.7
+    assert senses.rates[0] == 0.5
+    assert senses.rates[-1] > 0.7
     assert "pulls the senses" in findings("words", stage="context")[0]
 
 
 def test_berts_pronoun_head_holds_on_sentences_that_did_not_choose_it(real_hub):
     found = Pronouns.of(attnlab.load(real_hub("hf:google-bert/bert-base-uncased"), "cpu"), "en")
     assert {each.text for each in found.choosing}.isdisjoint(each.text for each in found.held_out)
-    assert found.right(found.held_out) >= 20 and found.right(found.by_sense) <= 10
+    assert found.right(found.held_out) >= 20
+    assert found.right(found.by_sense) <= 10
 
 
 def test_a_page_ends_with_its_section_and_the_next_page():

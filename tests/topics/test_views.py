@@ -142,4 +142,6 @@ def test_an_empty_second_sentence_follows_the_first():
 
     first, reordered = keys()
     assert reordered[:2] == ["The", "dog"]
-    assert first != reordered and sorted(first) == sorted(reordered) and keys(other_model="en-de") == [first, first]
+    assert first != reordered
+    assert sorted(first) == sorted(reordered)
+    assert keys(other_model="en-de") == [first, first]

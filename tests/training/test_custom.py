@@ -36,7 +36,8 @@ def test_a_run_takes_the_proposal_warns_and_gives_a_command_and_a_folder_that_tr
     result = cli("train", "custom", *arguments, *sets(train_steps=3, model_layers=3), "--out", tmp_path / "run")
     run = Run(tmp_path / "run")
     assert (run.config.model.d_model, run.config.model.layers, run.config.train.steps) == (64, 3, 3)
-    assert "model.d_model=64" in result.stderr and "60 different sentences are too few" in result.stderr
+    assert "model.d_model=64" in result.stderr
+    assert "60 different sentences are too few" in result.stderr
     cli(*shlex.split(train_command(run.recipe, run.config, run.device))[1:], "--out", tmp_path / "again")
     assert_same_run(run.folder, tmp_path / "again")
 
@@ -54,7 +55,8 @@ def test_the_preview_shows_the_vocabulary_and_the_split_that_the_run_gets(table)
     assert (preview.count, preview.held_out, preview.names) == (120, 6, ("English", "Chinese"))
     assert preview.first_pairs[0] == ("Number 0.", "号码0。")
     assert preview.cut_pairs == [tuple(map(prepared.tokenizer.labels, pair)) for pair in prepared.validation[:3]]
-    assert preview.vocabulary_size == len(prepared.tokenizer) and len(preview.lengths) == 108
+    assert preview.vocabulary_size == len(prepared.tokenizer)
+    assert len(preview.lengths) == 108
     trained = {
         sentence_key(prepared.tokenizer.decode(source)) for source, _ in next(prepared.batches.starting_at((0, 0)))[0]
     }
@@ -66,8 +68,10 @@ def test_a_larger_corpus_gets_a_larger_model_and_no_endless_run():
         load_recipe("custom").changed(proposal(pairs, 80, 40 * pairs)) for pairs in (2, 500, 5000, 50_000, 10**7)
     ]
     for values in ([each.model.d_model for each in configs], [each.train.steps for each in configs]):
-        assert values == sorted(values) and values[0] < values[-1]
-    assert configs[-1].train.steps == MOST_STEPS and configs[-1].model.dropout < configs[1].model.dropout
+        assert values == sorted(values)
+        assert values[0] < values[-1]
+    assert configs[-1].train.steps == MOST_STEPS
+    assert configs[-1].model.dropout < configs[1].model.dropout
 
 
 def test_an_upload_keeps_its_order_and_stays_in_its_folder(home):
@@ -77,7 +81,8 @@ def test_an_upload_keeps_its_order_and_stays_in_its_folder(home):
     assert [Path(each).read_bytes() for each in stored] == [b"a", b"b"]
     assert all(Path(each).resolve().is_relative_to(home / "uploads" / upload) for each in stored)
     assert store_upload(files) == upload == upload_of(stored) != store_upload(files[::-1])
-    assert uploaded_files("..") == () and upload_of(["/a/b/c"]) == ""
+    assert uploaded_files("..") == ()
+    assert upload_of(["/a/b/c"]) == ""
 
 
 def test_an_upload_is_measured_unpacked_and_refused_before_it_is_stored(home, monkeypatch):

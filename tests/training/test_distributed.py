@@ -84,7 +84,8 @@ def test_a_run_resumes_after_one_rank_is_killed(tmp_path, torchrun):
     wait_for(lambda: len(read_rows(folder / "metrics.jsonl", "train")) > 12)
     next(each for each in psutil.Process(launcher.pid).children() if each.environ()["RANK"] == "1").kill()
     launcher.communicate(timeout=180)
-    assert launcher.returncode and Run(folder).status().state == "interrupted"
+    assert launcher.returncode
+    assert Run(folder).status().state == "interrupted"
     launcher = torchrun("resume", folder)
     cli("train", *arguments, "--out", tmp_path / "alone")
     finished(launcher)

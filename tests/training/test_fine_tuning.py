@@ -53,18 +53,23 @@ def tuned(table, out, *more, start=START):
 def test_it_learns_a_word_and_says_what_it_gained_and_lost(table, tmp_path):
     printed = tuned(table, tmp_path / "run", *sets(train_steps=30, train_batch_tokens=200, train_rate=0.002)).stderr
     old, new, text = attnlab.load(START, "cpu"), attnlab.load(tmp_path / "run", "cpu"), "A dog sees a florp."
-    assert new.tokenizer.serialised == old.tokenizer.serialised and "too few" not in printed
-    assert "Wuppel" in new.translate([text])[0] and "Wuppel" not in old.translate([text])[0]
-    assert "florp" in old.doubt(text) and new.doubt(text) is None
+    assert new.tokenizer.serialised == old.tokenizer.serialised
+    assert "too few" not in printed
+    assert "Wuppel" in new.translate([text])[0]
+    assert "Wuppel" not in old.translate([text])[0]
+    assert "florp" in old.doubt(text)
+    assert new.doubt(text) is None
 
     change, examples = BeforeAndAfter.of(Progress.of(Run(tmp_path / "run"))), read_examples(ROOT / "pretrained" / START)
     for model, score, column in zip((old, new), change.old, (1, 2), strict=True):
         outputs = model.translate([each.source for each in examples], beam=1)
         assert score == pytest.approx(bleu(outputs, [each.reference for each in examples])[0])
         assert [each[column] for each in change.outputs] == outputs
-    assert change.new[1] > change.new[0] + 20 and change.finding() in printed
+    assert change.new[1] > change.new[0] + 20
+    assert change.finding() in printed
     page = opened("train", run=next(iter(list_runs()[0])))
-    assert not page.error and any(f"{change.new[1]:.1f} after" in each.proto.body for each in page.get("html"))
+    assert not page.error
+    assert any(f"{change.new[1]:.1f} after" in each.proto.body for each in page.get("html"))
 
 
 def test_its_command_repeats_it_and_it_resumes_without_its_starting_model(table, tmp_path):
@@ -105,10 +110,13 @@ def test_a_model_without_word_counts_passes_none_on(tmp_path):
 def test_the_page_offers_it_and_names_a_swapped_corpus_and_a_contradiction():
     query = {"task": "custom", "corpus": store_upload([("pairs.tsv", TABLE.encode())]), "start_from": START}
     page = opened("train", **query)
-    assert not page.error and not page.warning and not page.button(key="start").disabled
+    assert not page.error
+    assert not page.warning
+    assert not page.button(key="start").disabled
     assert "swapped" in opened("train", **query, source_column=2, target_column=1).info[0].value
     page = opened("train", **query, **{"model.layers": 2})
-    assert "contradict" in page.error[0].value and page.button(key="start").disabled
+    assert "contradict" in page.error[0].value
+    assert page.button(key="start").disabled
 
 
 def test_a_new_vocabulary_keeps_old_pieces_copies_twins_and_averages_the_rest():
@@ -118,7 +126,8 @@ def test_a_new_vocabulary_keeps_old_pieces_copies_twins_and_averages_the_rest():
     before, after = (
         dict(zip(each.pieces, rows, strict=True)) for each, rows in ((old, table), (new, carried_over(table, old, new)))
     )
-    assert torch.equal(after["▁ab"], before["▁ab"]) and torch.equal(after["▁AB"], before["▁ab"])
+    assert torch.equal(after["▁ab"], before["▁ab"])
+    assert torch.equal(after["▁AB"], before["▁ab"])
     assert torch.cosine_similarity(after["▁abc"], before["▁ab"] + before["c"], dim=0) > 0.9
 
 

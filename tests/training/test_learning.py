@@ -100,7 +100,9 @@ def test_token_dropout_hides_its_share_of_words_and_the_second_pass_starts_on_ti
     assert [len(each) for each in seen] == [100, 100, 200, 200]
     source, target = seen[2:]
     assert (source[:, :-1] == UNK).float().mean().item() == pytest.approx(0.25, abs=0.04)
-    assert (source[:, -1] == EOS).all() and (target[:, 0] == BOS).all() and not torch.equal(*source.chunk(2))
+    assert (source[:, -1] == EOS).all()
+    assert (target[:, 0] == BOS).all()
+    assert not torch.equal(*source.chunk(2))
 
 
 def test_halved_dropout_is_that_of_a_run_that_had_half_from_the_start():
@@ -226,7 +228,8 @@ def test_a_saturated_head_is_softened_to_the_limit_and_the_others_are_left_alone
     for _check in range(80):
         sharpness.soften(model, sharpness.top_weights(model, batch), 0.8, 1)
     after = top_weights()
-    assert before[0] > 0.95 and 0.7 < after[0] <= 0.8
+    assert before[0] > 0.95
+    assert 0.7 < after[0] <= 0.8
     assert after[1] == pytest.approx(before[1])
 
 

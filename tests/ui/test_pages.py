@@ -23,13 +23,16 @@ EACH_TAB = {tab_of(*each): each for each in WITHOUT + WITH_A_MODEL}
 )
 def test_a_tab_opens_without_an_error(page, query):
     app = opened(page, **query)
-    assert app.title[0].value.endswith("?") and not app.error
+    assert app.title[0].value.endswith("?")
+    assert not app.error
 
 
 def test_a_view_that_declines_a_model_says_why_and_offers_the_usual_one():
     app = opened("masks", model="shakespeare")
-    assert "is not one" in app.info[0].value and not app.error
-    assert not app.button[-1].click().run().info and app.session_state["model"] == "en-de"
+    assert "is not one" in app.info[0].value
+    assert not app.error
+    assert not app.button[-1].click().run().info
+    assert app.session_state["model"] == "en-de"
 
 
 def test_a_choice_is_forgotten_with_what_it_belongs_to():
@@ -55,4 +58,5 @@ def test_open_tabs_keep_no_more_than_two_hub_models_in_memory(tiny_hub, tmp_path
     tabs = [opened(page, model=folder, text="the dog runs") for folder in folders]
     gc.collect()
     alive = {each.name for each in gc.get_objects() if type(each) is HubModel and each.name.startswith(page)}
-    assert alive == {f"{page}-2", f"{page}-3"} and not any(tab.error for tab in tabs)
+    assert alive == {f"{page}-2", f"{page}-3"}
+    assert not any(tab.error for tab in tabs)

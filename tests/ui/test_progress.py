@@ -17,4 +17,5 @@ def many_bars():
 def test_one_page_can_show_any_number_of_bars_in_turn():
     page = AppTest.from_function(many_bars, default_timeout=60).run()
     assert not page.exception
-    assert [each.value for each in page.text] == ["done"] and not page.button
+    assert [each.value for each in page.text] == ["done"]
+    assert not page.button

@@ -77,7 +77,8 @@ def test_a_run_that_another_tab_deleted_is_gone(tmp_path, label):
     [(run_id, run)] = list_runs()[0].items()
     app = opened("train", run=run_id)
     Access().delete(run_id)
-    assert "That run is gone" in button(app, label).click().run().warning[0].value and not run.folder.exists()
+    assert "That run is gone" in button(app, label).click().run().warning[0].value
+    assert not run.folder.exists()
     for archive in (zip_model, zip_run):
         with pytest.raises(attnlab.LabError, match="gone"):
             archive(run)
@@ -130,17 +131,22 @@ def test_typed_settings_survive_a_swap_and_a_reload(tmp_path):
 def test_the_page_takes_a_header_and_refuses_a_corpus_of_paragraphs():
     words = store_upload([("a.tsv", b"answer\tAntwort\napple\tApfel\nriver\tFluss\n")])
     app = opened("train", task="custom", corpus=words)
-    assert "3 pairs" in answers(app)[0] and "2 pairs" in answers(app.selectbox(key="header").set_value("yes").run())[0]
+    assert "3 pairs" in answers(app)[0]
+    assert "2 pairs" in answers(app.selectbox(key="header").set_value("yes").run())[0]
     long = store_upload([("a.tsv", "".join(f"{f'a{n} ' * 300}\tb\n" for n in range(5)).encode())])
     app = opened("train", task="custom", corpus=long)
-    assert app.button(key="start").disabled and "dropped" in app.error[0].value and "max" not in app.error[0].value
+    assert app.button(key="start").disabled
+    assert "dropped" in app.error[0].value
+    assert "max" not in app.error[0].value
 
 
 @pytest.mark.parametrize(("page", "prefix"), [("train", "model"), ("cost", "sum")])
 def test_a_page_names_its_own_boxes_and_no_others(page, prefix):
     assert not opened(page, cost="calculator", **{f"{prefix}.d_ff": "1,000", f"{prefix}.layers": "1e0"}).error
     message = opened(page, cost="calculator", **{f"{prefix}.heads": 7}).error[0].value.replace("\\", "")
-    assert "“Heads” (7)" in message and "model." not in message and "d_v" not in message
+    assert "“Heads” (7)" in message
+    assert "model." not in message
+    assert "d_v" not in message
 
 
 @pytest.mark.slow
@@ -153,14 +159,16 @@ def test_a_claim_has_one_rerun_which_a_new_tab_finds_and_takes_to_its_result(mon
     app = opened("claims", claims="scoring")
     app.button(key="rerun scoring-0").click().run()
     afresh = opened("claims", claims="scoring")
-    assert afresh.button(key="rerun scoring-1").disabled and len(list_runs()[0]) == len(studies.STUDIES["scoring"].arms)
+    assert afresh.button(key="rerun scoring-1").disabled
+    assert len(list_runs()[0]) == len(studies.STUDIES["scoring"].arms)
     button(afresh, "Stop").click().run()
     for run in list_runs()[0].values():
         assert run.stop_requested()
         run.clear_stop()
         cli("resume", run.folder)
     results = [each.proto.body for each in afresh.run().get("html") if "Your rerun, seed" in each.proto.body]
-    assert len(results) == 3 and all(re.search(r"<b>\d+%</b> and <b>\d+%</b>", each) for each in results)
+    assert len(results) == 3
+    assert all(re.search(r"<b>\d+%</b> and <b>\d+%</b>", each) for each in results)
 
 
 def test_long_work_does_not_hold_up_the_next_visitor():
@@ -182,7 +190,9 @@ def test_the_lecturer_sees_whose_each_run_is(monkeypatch, finished_run):
     Student("ab12cd").start(config, "reverse", "cpu", "Reverse")
     own = Access().start(config.changed({"train.seed": 2}), "reverse", "cpu", "Mine")
     shown = " ".join(each.proto.body for each in opened("runs").get("html"))
-    assert "Student AB12" in shown and "Yours" in shown and list(Access().own_runs()) == [own]
+    assert "Student AB12" in shown
+    assert "Yours" in shown
+    assert list(Access().own_runs()) == [own]
 
 
 def test_large_numbers_have_no_exponent():
@@ -225,7 +235,9 @@ def test_a_lesson_is_removed_only_after_a_question(home):
     (home / "lessons").mkdir(parents=True)
     path = shutil.copy(lessons.shipped_path("scaling"), home / "lessons/own-1.md")
     app = button(opened("lessons"), "Remove").click().run()
-    assert path.exists() and not button(app, "Remove for good").click().run().exception and not path.exists()
+    assert path.exists()
+    assert not button(app, "Remove for good").click().run().exception
+    assert not path.exists()
 
 
 def test_a_temperature_typed_with_a_point_is_its_own_place_on_the_slider():

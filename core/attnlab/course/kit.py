@@ -44,7 +44,8 @@ class Kit:
 def translator() -> Kit:
     """The shipped English–German model."""
     model = load_model("en-de", "cpu")
-    assert isinstance(model, Translator) and isinstance(model.network, Transformer)
+    assert isinstance(model, Translator)
+    assert isinstance(model.network, Transformer)
     pieces, weights = model.tokenizer.pieces, weights_of(model.network)
     return Kit(
         weights,

@@ -9,7 +9,8 @@ from pathlib import Path
 def package_script(package: str, name: str) -> str:
     """Found without importing the package: BertViz's own import loads IPython."""
     spec = importlib.util.find_spec(package)
-    assert spec is not None and spec.origin is not None
+    assert spec is not None
+    assert spec.origin is not None
     return (Path(spec.origin).parent / name).read_text(encoding="utf-8")
 
 

@@ -10,18 +10,7 @@ from attnlab.i18n import _, language
 from attnlab.site.markup import html_of
 from attnlab.subjects.hub import files
 from attnlab.topics import Topic, flattened
-from attnlab.views.blocks import (
-    Block,
-    Chart,
-    Columns,
-    Html,
-    Player,
-    Polling,
-    Section,
-    Sidebar,
-    Sweep,
-    Values,
-)
+from attnlab.views.blocks import Block, Chart, Columns, Html, Player, Polling, Section, Sidebar, Sweep, Values
 from attnlab.views.controls import WHOLE, Choices, Control
 from attnlab.views.link import Link, Then
 from attnlab.views.models import Models, OpenModel

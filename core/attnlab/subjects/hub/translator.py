@@ -25,13 +25,7 @@ from attnlab.subjects.hub.model import HubModel
 from attnlab.subjects.hub.steps import HubSteps
 from attnlab.subjects.hub.wiring import Wiring, probing
 from attnlab.subjects.searcher import Searcher
-from attnlab.subjects.subject import (
-    PAPER_BEAM,
-    beam_width,
-    empty_text,
-    require_length,
-    require_text,
-)
+from attnlab.subjects.subject import PAPER_BEAM, beam_width, empty_text, require_length, require_text
 from attnlab.trace import Trace
 
 BATCH_TOKENS = 1000  # source tokens × beam in one search

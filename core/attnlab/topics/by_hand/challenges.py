@@ -7,9 +7,7 @@ import numpy as np
 from attnlab.i18n import _
 from attnlab.topics.by_hand import compute
 from attnlab.topics.by_hand.compute import Worked
-from attnlab.views.blocks import (
-    Notice,
-)
+from attnlab.views.blocks import Notice
 from attnlab.views.link import Link
 
 

@@ -25,19 +25,7 @@ from attnlab.topics.cost.controls import LENGTHS, QUICK, SIDES, SIZES
 from attnlab.topics.cost.counted import Counted
 from attnlab.topics.cost.famous import TOKENS_FOR_EACH_PARAMETER, Famous, famous_models
 from attnlab.topics.cost.figures import growth_figure, parts_figure, paths_figure
-from attnlab.views.blocks import (
-    Action,
-    Caption,
-    Chart,
-    Columns,
-    Finding,
-    Formula,
-    Html,
-    Sidebar,
-    Text,
-    View,
-    Widget,
-)
+from attnlab.views.blocks import Action, Caption, Chart, Columns, Finding, Formula, Html, Sidebar, Text, View, Widget
 from attnlab.views.controls import numbered
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain

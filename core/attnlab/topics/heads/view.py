@@ -9,15 +9,7 @@ from attnlab.topics.heads.comparison import comparison
 from attnlab.topics.heads.controls import controls
 from attnlab.topics.heads.corpus_view import many_sentences
 from attnlab.topics.heads.search import following_the_words, search
-from attnlab.views.blocks import (
-    Caption,
-    Document,
-    Formula,
-    Row,
-    Sidebar,
-    View,
-    Widget,
-)
+from attnlab.views.blocks import Caption, Document, Formula, Row, Sidebar, View, Widget
 from attnlab.views.head_grid import choose_order, downloads, grid
 from attnlab.views.heads import choose_attention, choose_head
 from attnlab.views.inside_head import inside

@@ -7,16 +7,7 @@ import numpy as np
 from attnlab.analysis.maps import AttentionMaps
 from attnlab.figures import style
 from attnlab.figures.heads import TILE_GAP, TILES_LAYOUT, tile_axis, tile_targets, tiled_heatmap
-from attnlab.figures.panels import (
-    Panel,
-    Spec,
-    axis,
-    bars,
-    bold,
-    grid_of_panels,
-    label_axis,
-    legend_above,
-)
+from attnlab.figures.panels import Panel, Spec, axis, bars, bold, grid_of_panels, label_axis, legend_above
 from attnlab.i18n import _
 from attnlab.trace import Array
 

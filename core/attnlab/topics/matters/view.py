@@ -13,18 +13,7 @@ from attnlab.subjects.subject import HeadAddress
 from attnlab.topics.matters import lens
 from attnlab.topics.matters.head_figures import probability_figure, switch_figure
 from attnlab.topics.matters.lens import lens_html
-from attnlab.views.blocks import (
-    Button,
-    Caption,
-    Chart,
-    Columns,
-    Finding,
-    Formula,
-    Html,
-    Sidebar,
-    Values,
-    View,
-)
+from attnlab.views.blocks import Button, Caption, Chart, Columns, Finding, Formula, Html, Sidebar, Values, View
 from attnlab.views.controls import numbers
 from attnlab.views.heads import choose_attention
 from attnlab.views.link import Link

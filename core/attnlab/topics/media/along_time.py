@@ -110,7 +110,8 @@ def time_figure(
 
 
 def along_time(link: Link, heard: Heard, media: Media, layer: int, head: Head) -> View:
-    assert media.sound is not None and media.seen is not None
+    assert media.sound is not None
+    assert media.seen is not None
     if not heard.words:
         yield Notice(_("The model heard no words in this clip."))
         return

@@ -9,18 +9,7 @@ from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.positions.compute import TwoOrders, encoding, frequencies, shift_errors
 from attnlab.topics.positions.figures import encoding_figure, order_figure, shift_figure
-from attnlab.views.blocks import (
-    Block,
-    Caption,
-    Chart,
-    Columns,
-    Finding,
-    Formula,
-    Html,
-    Notice,
-    View,
-    Widget,
-)
+from attnlab.views.blocks import Block, Caption, Chart, Columns, Finding, Formula, Html, Notice, View, Widget
 from attnlab.views.edited import not_the_same_as_training
 from attnlab.views.link import Link
 from attnlab.views.race import racetrack

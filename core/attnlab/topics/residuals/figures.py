@@ -5,17 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from attnlab.figures import style
-from attnlab.figures.panels import (
-    Panel,
-    Spec,
-    axis,
-    bars,
-    bold,
-    dots,
-    grid_of_panels,
-    line,
-    swept,
-)
+from attnlab.figures.panels import Panel, Spec, axis, bars, bold, dots, grid_of_panels, line, swept
 from attnlab.i18n import _
 from attnlab.topics.residuals.norms import TwoNorms, moved
 from attnlab.trace import Array

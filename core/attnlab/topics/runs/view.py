@@ -11,16 +11,7 @@ from attnlab.saved.registry import recorded_run
 from attnlab.saved.run import Run, gone
 from attnlab.topics.runs.listing import MOST_COMPARED, POLL_SECONDS, run_list
 from attnlab.topics.runs.tables import differences_html
-from attnlab.views.blocks import (
-    Caption,
-    Chart,
-    Finding,
-    Html,
-    Notice,
-    Polling,
-    Section,
-    View,
-)
+from attnlab.views.blocks import Caption, Chart, Finding, Html, Notice, Polling, Section, View
 from attnlab.views.link import Link
 from attnlab.views.run_words import score_text, while_going
 

@@ -10,19 +10,7 @@ from attnlab.i18n import _
 from attnlab.topics.since_2017 import cheaper, layers, memory, positions
 from attnlab.topics.since_2017.picture import Picture
 from attnlab.topics.since_2017.timeline import DECODER_ONLY_YEAR, adoption, changes, timeline_figure
-from attnlab.views.blocks import (
-    Block,
-    Caption,
-    Chart,
-    Columns,
-    Finding,
-    Formula,
-    Pointer,
-    Row,
-    Text,
-    Values,
-    View,
-)
+from attnlab.views.blocks import Block, Caption, Chart, Columns, Finding, Formula, Pointer, Row, Text, Values, View
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.run_words import state_badge

@@ -6,18 +6,7 @@ from html import escape
 import numpy as np
 
 from attnlab.figures import style
-from attnlab.figures.panels import (
-    Panel,
-    Spec,
-    axis,
-    bars,
-    bold,
-    dots,
-    grid_of_panels,
-    label_axis,
-    legend_above,
-    line,
-)
+from attnlab.figures.panels import Panel, Spec, axis, bars, bold, dots, grid_of_panels, label_axis, legend_above, line
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
 from attnlab.topics.words.compute import InContext
