@@ -1,7 +1,8 @@
 """An address for every view, and reading a view without Streamlit."""
 
 from attnlab.experiments.claims import claims
-from attnlab.figures.architecture import BLOCKS
+from attnlab.figures.architecture import blocks_of
+from attnlab.subjects.parts import Parts
 from attnlab.topics import Topic, build, flattened
 from attnlab.topics.play.tour import tour_of
 from attnlab.topics.since_2017.timeline import changes
@@ -10,6 +11,7 @@ from attnlab.views.link import Link
 from attnlab.views.models import Models
 from attnlab.views.work import Work
 
+BLOCKS = blocks_of(Parts())  # the paper's
 WITH_A_MODEL = [
     *(("figure_1", {"block": block}) for block in BLOCKS),
     *(

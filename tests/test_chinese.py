@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -46,9 +45,7 @@ def test_a_notebook_is_translated_from_todays_english(name):
     assert f"at {hashlib.sha256(source.encode()).hexdigest()[:12]} -->" in translation.partition("\n")[0]
 
 
-def test_later_work_keeps_the_language_of_whoever_asked(monkeypatch):
-    monkeypatch.setattr(i18n, "_source", lambda: "zh-CN")
-    later = i18n.in_this_language(lambda: i18n._("Masks"))
-    monkeypatch.setattr(i18n, "_source", lambda: "../en")
-    assert ThreadPoolExecutor(1).submit(later).result() == "掩码"
-    assert i18n._("Masks") == "Masks"
+@pytest.mark.parametrize(("code", "text"), [("zh-CN", "掩码"), ("../en", "Masks")])
+def test_a_language_code_is_reduced_to_one_that_we_have(monkeypatch, code, text):
+    monkeypatch.setattr(i18n, "_source", lambda: code)
+    assert i18n._("Masks") == text

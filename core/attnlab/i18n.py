@@ -10,9 +10,8 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
-T = TypeVar("T")
 LOCALES = Path(__file__).parent / "locales"
 LANGUAGES = {"en": "English", "zh": "简体中文"}
 
@@ -49,11 +48,6 @@ def speaking(code: str) -> Iterator[None]:
         yield
     finally:
         _fixed.reset(token)
-
-
-def in_this_language(function: Callable[[], T]) -> Callable[[], T]:
-    """For work that runs later, on a thread that knows no visitor."""
-    return speaking(language())(function)
 
 
 @cache

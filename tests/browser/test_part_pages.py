@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from addresses import BLOCKS
 from attnlab.analysis.interventions import with_temperature
-from attnlab.figures.architecture import BLOCKS
 from attnlab.topics.scaling.compute import saturation_by_width
 
 

@@ -6,11 +6,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from addresses import BLOCKS
 from attnlab.analysis import interventions
 from attnlab.analysis.predictions import Predictions
 from attnlab.config import BOS, EOS
 from attnlab.data.tokenizer import Tokenizer
-from attnlab.figures.architecture import BLOCKS, SITES
+from attnlab.figures.architecture import SITES
 from attnlab.subjects.translator import Translator
 from attnlab.topics.masks.compute import FutureChange, masked_batch
 from attnlab.topics.positions import compute as positions

@@ -3,9 +3,8 @@
 import pytest
 
 import attnlab
-from addresses import WITH_A_MODEL, WITHOUT, findings, shown, tab_of, visited
+from addresses import BLOCKS, WITH_A_MODEL, WITHOUT, findings, shown, tab_of, visited
 from attnlab.course import lessons
-from attnlab.figures.architecture import BLOCKS
 from attnlab.topics import build
 from attnlab.views.blocks import Chart, Document, Finding, Html, Notice, Player
 from attnlab.views.models import Declined

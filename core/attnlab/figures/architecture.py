@@ -58,9 +58,6 @@ def blocks_of(parts: Parts) -> dict[str, Block]:
     return {block.id: block for block in [*blocks, *(Block(parts.stacks[-1], role) for role in ("linear", "softmax"))]}
 
 
-BLOCKS = blocks_of(Parts())  # the paper's
-
-
 def block_name(block: Block, parts: Parts) -> str:
     if parts.norm_first and block.role in ("attention", "feed_forward"):
         names = {

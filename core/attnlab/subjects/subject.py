@@ -12,6 +12,7 @@ from typing import Any, Self
 from attnlab.config import MAX_BEAM, MAX_TRANSLATE_TOKENS, plain_number
 from attnlab.data.media import MediaFile
 from attnlab.data.text import clean
+from attnlab.decoding.sampling import Sampling
 from attnlab.equations import largest, softmax
 from attnlab.errors import LabError
 from attnlab.i18n import _
@@ -163,7 +164,16 @@ class Subject(ABC):
         edits: Edits | None = None,
     ) -> str:
         """`text`, and up to `tokens` more that are sampled after it. Temperature 0 is greedy."""
-        raise LabError(reason_for_lacking(Ability.CONTINUE).format(name=self.name))
+        if Ability.CONTINUE not in self.abilities:
+            raise LabError(reason_for_lacking(Ability.CONTINUE).format(name=self.name))
+        require_text(text, _("The text"))
+        return text + self.with_edits(edits)._continuation(text, tokens, Sampling(temperature, top_k, top_p, seed))
+
+    def _continuation(self, text: str, tokens: int, sampling: Sampling) -> str:
+        raise NotImplementedError
+
+    def _answer(self, question: str, tokens: int, sampling: Sampling) -> str:
+        raise NotImplementedError
 
     def chat(
         self,
@@ -177,6 +187,8 @@ class Subject(ABC):
         edits: Edits | None = None,
     ) -> str:
         """The answer alone, with the question put into the model's chat template."""
+        if Ability.CHAT in self.abilities:
+            return self.with_edits(edits)._answer(question, tokens, Sampling(temperature, top_k, top_p, seed))
         message = _(
             "{name} has no chat template. Choose a tuned model, such as hf:HuggingFaceTB/SmolLM2-135M-Instruct."
         )

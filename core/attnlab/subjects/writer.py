@@ -6,8 +6,7 @@ from attnlab.config import BOS, MAX_TRANSLATE_TOKENS
 from attnlab.data.text import LINE_END, WORD_START, clean, on_one_line
 from attnlab.decoding.sampling import Sampling
 from attnlab.i18n import _
-from attnlab.model.edits import Edits
-from attnlab.subjects.subject import empty_text, require_text
+from attnlab.subjects.subject import empty_text
 from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Trace
 
@@ -19,23 +18,9 @@ class Writer(TorchModel):
         """A model that never saw a line end reads it as a space."""
         return text if self.unseen(LINE_END) else on_one_line(text)
 
-    def generate(
-        self,
-        text: str,
-        tokens: int = 100,
-        *,
-        temperature: float = 0.8,
-        top_k: int = 0,
-        top_p: float = 1.0,
-        seed: int = 0,
-        edits: Edits | None = None,
-    ) -> str:
-        require_text(text, _("The text"))
-        prompt = self.encode(self._on_one_line(text), _("The text"))
-        written = self.spelled(
-            self.with_edits(edits).continued(prompt, tokens, Sampling(temperature, top_k, top_p, seed))
-        )
-        return text + (written.lstrip(" ") if text.endswith(" ") else written).replace(LINE_END, "\n")
+    def _continuation(self, text: str, tokens: int, sampling: Sampling) -> str:
+        written = self.spelled(self.continued(self.encode(self._on_one_line(text), _("The text")), tokens, sampling))
+        return (written.lstrip(" ") if text.endswith(" ") else written).replace(LINE_END, "\n")
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
         """Cleaning drops a space at the end, but to a model of characters it matters. A word piece brings its own."""

@@ -13,7 +13,6 @@ from attnlab.data.text import WORD_START, clean, on_one_line, without_invisible
 from attnlab.decoding.sampling import Sampling, token_count
 from attnlab.devices import alone_on
 from attnlab.i18n import _
-from attnlab.model.edits import Edits
 from attnlab.model.network import Logits
 from attnlab.model.probe import Probe
 from attnlab.subjects.abilities import Ability, of_hub_model
@@ -136,39 +135,13 @@ class HubModel(TorchSubject):
             return text
         return super().output(text) if Ability.TRANSLATE in self.abilities else ""
 
-    def generate(
-        self,
-        text: str,
-        tokens: int = 100,
-        *,
-        temperature: float = 0.8,
-        top_k: int = 0,
-        top_p: float = 1.0,
-        seed: int = 0,
-        edits: Edits | None = None,
-    ) -> str:
-        if Ability.CONTINUE not in self.abilities:
-            return super().generate(text)
+    def _continuation(self, text: str, tokens: int, sampling: Sampling) -> str:
         if not (ids := self._encode(text, _("The text"))):
             raise empty_text()
-        written = self.with_edits(edits).continued(ids, tokens, Sampling(temperature, top_k, top_p, seed))
-        return text + self.spelled([*ids, *written])[len(self.spelled(ids)) :]
+        return self.spelled([*ids, *self.continued(ids, tokens, sampling)])[len(self.spelled(ids)) :]
 
-    def chat(
-        self,
-        question: str,
-        tokens: int = 100,
-        temperature: float = 0,
-        *,
-        top_k: int = 0,
-        top_p: float = 1.0,
-        seed: int = 0,
-        edits: Edits | None = None,
-    ) -> str:
-        if Ability.CHAT not in self.abilities:
-            return super().chat(question)
-        sampling = Sampling(temperature, top_k, top_p, seed)
-        return self.spelled(self.with_edits(edits).continued(self.chat_ids(question), tokens, sampling)).strip()
+    def _answer(self, question: str, tokens: int, sampling: Sampling) -> str:
+        return self.spelled(self.continued(self.chat_ids(question), tokens, sampling)).strip()
 
     def chat_ids(self, question: str) -> list[int]:
         """The question inside the model's template, which brings any start token itself."""
