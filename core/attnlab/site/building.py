@@ -13,7 +13,7 @@ from attnlab.figures import in_browser
 from attnlab.figures.player import player_css, player_script
 from attnlab.i18n import LANGUAGES, _, language, speaking
 from attnlab.site import pages
-from attnlab.site.folder import DOOR, MADE_BY, refuse_anothers, replace_site
+from attnlab.site.folder import INDEX, MADE_BY, refuse_anothers, replace_site
 from attnlab.site.packing import packed
 from attnlab.site.pages import Page
 
@@ -26,7 +26,7 @@ def _beside(name: str) -> str:
 
 @cache
 def _script() -> str:
-    """The player and the charts each keep their names to themselves."""
+    """The player and chart scripts are each wrapped in a function, so that their names cannot clash."""
     return (
         f"const createPlayer = (() => {{{player_script()}\nreturn createPlayer}})();\n"
         f"const showChart = (() => {{{in_browser.SCRIPT}\nreturn showChart}})();\n{_beside('site.js')}"
@@ -52,7 +52,7 @@ def _document(page: Page, menu: str, scripts: str) -> bytes:
 
 
 def lesson_file(lesson: Lesson) -> bytes:
-    """With its scripts inside."""
+    """A self-contained HTML file, with the scripts inlined."""
     return _document(pages.lesson_page(lesson), "", f"<script>{get_plotlyjs()}</script><script>{_script()}</script>")
 
 
@@ -62,7 +62,12 @@ def _folder_of(code: str) -> str:
 
 def _in_site(name: str, page: Page) -> bytes:
     root = "../" if _folder_of(language()) else ""
-    links = {DOOR: _("Play"), f"{DOOR}#lessons": _("Lessons"), "heads.html": _("Heads"), "glossary.html": _("Glossary")}
+    links = {
+        INDEX: _("Play"),
+        f"{INDEX}#lessons": _("Lessons"),
+        "heads.html": _("Heads"),
+        "glossary.html": _("Glossary"),
+    }
     links |= {f"{root}{_folder_of(code)}{name}": label for code, label in LANGUAGES.items() if code != language()}
     menu = "".join(f'<a href="{address}">{label}</a>' for address, label in links.items())
     scripts = "".join(
@@ -72,9 +77,9 @@ def _in_site(name: str, page: Page) -> bytes:
 
 
 def write_site(folder: Path, own: Sequence[Lesson], tell: Callable[[str], None]) -> Path:
-    """Every page is drawn before any is written, so a failure leaves an earlier site whole."""
+    """All pages are rendered before any is written, so a rendering error leaves an earlier site intact."""
     lesson_names = [f"lesson-{name}.html" for name in (*(f"own-{at + 1}" for at in range(len(own))), *SHIPPED)]
-    names = [DOOR, "heads.html", "glossary.html", *lesson_names]
+    names = [INDEX, "heads.html", "glossary.html", *lesson_names]
     files = {_PLOTLY: get_plotlyjs().encode(), _SCRIPT: _script().encode()}
     refuse_anothers(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), *files])
 
@@ -86,10 +91,10 @@ def write_site(folder: Path, own: Sequence[Lesson], tell: Callable[[str], None])
         with speaking(code):
             shipped = (read_lesson(shipped_path(name)) for name in SHIPPED)
             lessons = dict(zip(lesson_names, [*own, *shipped], strict=True))
-            draw(DOOR, pages.first_page(lessons))
+            draw(INDEX, pages.first_page(lessons))
             draw("heads.html", pages.heads_page())
             draw("glossary.html", pages.glossary_page())
             for name, lesson in lessons.items():
                 draw(name, pages.lesson_page(lesson, tell if code == "en" else lambda _note: None))
     replace_site(folder, files)
-    return folder / DOOR
+    return folder / INDEX

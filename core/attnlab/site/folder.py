@@ -1,4 +1,4 @@
-"""Putting a site in the place of an earlier one, so that nothing is lost and nothing withdrawn stays published."""
+"""Replacing an earlier site: edited files are backed up, and pages of removed lessons are deleted."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -10,7 +10,7 @@ from attnlab.i18n import _
 from attnlab.outputs import move_aside, old_names, require_writable
 from attnlab.storage import cannot_write, home, read_versioned, write_atomically, write_json
 
-DOOR, MADE_BY = "index.html", '<meta name="generator" content="Attention Lab">'
+INDEX, MADE_BY = "index.html", '<meta name="generator" content="Attention Lab">'
 MANIFEST, FORMAT, VERSION = ".attnlab-site.json", "attnlab-site", 1
 
 
@@ -19,9 +19,9 @@ def _is_our_page(path: Path) -> bool:
 
 
 def refuse_anothers(folder: Path, names: Iterable[str]) -> None:
-    """A folder whose index.html the lab wrote is an earlier site. In any other, no name may be taken."""
-    require_writable(folder / DOOR)
-    if not _is_our_page(folder / DOOR) and (taken := next(filter(Path.exists, map(folder.joinpath, names)), None)):
+    """A folder with the lab's index.html is an earlier site. In any other folder, none of `names` may exist."""
+    require_writable(folder / INDEX)
+    if not _is_our_page(folder / INDEX) and (taken := next(filter(Path.exists, map(folder.joinpath, names)), None)):
         raise LabError(
             _("{path} already exists, and may hold your work. Move it, or choose another folder.").format(path=taken)
         )
@@ -32,12 +32,12 @@ def _digest(content: bytes) -> str:
 
 
 def replace_site(folder: Path, files: Mapping[str, bytes]) -> None:
-    """A file that was edited is kept in ATTNLAB_HOME, since beside the site it might still be served."""
+    """Edited files are moved to ATTNLAB_HOME, since a backup inside the site might still be served."""
     written: dict[str, str] = {}
     with suppress(LabError, KeyError, TypeError, ValueError):  # then every file counts as changed
         written = dict(read_versioned(folder / MANIFEST, FORMAT, VERSION)["sha256"])
     kept = old_names(home() / "replaced" / (folder.resolve().name or "site"))[0]
-    lessons = (page for name in files if name.endswith(DOOR) for page in (folder / name).parent.glob("lesson-*.html"))
+    lessons = (page for name in files if name.endswith(INDEX) for page in (folder / name).parent.glob("lesson-*.html"))
     try:
         ours = {page.relative_to(folder).as_posix() for page in lessons if _is_our_page(page)}
         for name in sorted(ours | {name for name in files if (folder / name).exists()}):

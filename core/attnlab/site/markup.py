@@ -1,4 +1,4 @@
-"""The HTML of the blocks that do not move."""
+"""HTML for the blocks that are not interactive."""
 
 import base64
 import re
@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from attnlab.figures.tables import table_html
 from attnlab.views.blocks import Audio, Block, Caption, Command, Document, Finding, Grid, Html, Notice, Text
 
-_HOLE = "\ufdd0"  # no character of any text
+_HOLE = "\ufdd0"  # placeholder for a formula: a Unicode noncharacter, so real text does not contain it
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
 
 def _from_markdown(text: str) -> str:
-    """With Streamlit's formulas and badges. Users' text cannot make one, since `plain` has escaped it."""
+    """Supports Streamlit's formulas and badges. User text cannot inject either, because `plain` escapes it."""
     parts = re.split(r"(?<!\\)\$(.+?)\$", re.sub(r":material/\w+:", "", text))
     formulas = iter(parts[1::2])
     markup = re.sub(_HOLE, lambda _hole: convert(next(formulas, "?")), _MARKDOWN.render(_HOLE.join(parts[::2])))
@@ -23,7 +23,7 @@ def _from_markdown(text: str) -> str:
 
 
 def html_of(block: Block) -> str:
-    """Nothing for buttons and links, which need the app."""
+    """Returns "" for buttons and links, which work only in the app."""
     match block:
         case Finding(text):
             return f'<p class="answer">{escape(text)}</p>'

@@ -1,4 +1,4 @@
-"""A page's data, with each large part stored once: the states of a view differ in little."""
+"""A page's data, with each large part stored once, since the states of a view are nearly identical."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ SMALLEST_SHARED, DIGITS = 120, 5
 
 
 def packed(content: Any) -> str:
-    """JSON that is safe inside a script. It is a list of parts, the whole last. {"$": N} stands for part N."""
+    """JSON that is safe inside <script>: a list of parts with the root last. {"$": N} refers to part N."""
     places: dict[str, int] = {}
 
     def spelled(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The site's pages. Each is its HTML, and the states of the views that site.js draws into it."""
+"""The static site's pages. A page is HTML plus the view states that site.js draws into it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,12 +34,12 @@ def _menu(label: str, options: Sequence[str]) -> str:
 
 
 def _chosen_view(*menus: str) -> str:
-    """It shows the view whose name is the menus' values."""
+    """A section in which site.js shows the view named by the menus' values."""
     return f'<section class="chosen"><div class="menus">{"".join(menus)}</div><div class="view"></div></section>'
 
 
 def first_page(lessons: Mapping[str, Lesson]) -> Page:
-    """`lessons` are by the name of their page."""
+    """`lessons` is keyed by the file name of each lesson's page."""
     workshop, examples = Workshop(), _examples()
     listed = "".join(
         f'<a href="{name}"><b>{escape(each.title)}</b>{escape(each.summary)}</a>' for name, each in lessons.items()

@@ -1,4 +1,4 @@
-"""A topic's view without the app: what it shows at one address, and at each move of a slider or click on a chart."""
+"""A topic's view, precomputed for one address and for each slider position or chart click."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -17,12 +17,12 @@ from attnlab.views.models import Models, OpenModel
 from attnlab.views.spelling import spelling
 from attnlab.views.work import Work
 
-Node = dict[str, Any]  # site.js draws it
+Node = dict[str, Any]  # an element for site.js to draw
 MOST_STOPS, MOST_CLICKS = 32, 64
 
 
 class Workshop(Models):
-    """The models and results that the views of one page share. It downloads nothing."""
+    """Caches the models and results that the views of one page share. Never downloads a model."""
 
     def __init__(self) -> None:
         self.work = Work()
@@ -46,7 +46,7 @@ class _StaticLink(Link):
         return value
 
     def slide(self, choices: Choices | None = None, opening: str = WHOLE) -> str:
-        return super().slide(choices)  # as in a lesson in the app
+        return super().slide(choices)  # ignores `opening`, as the app does during a lesson
 
 
 def _sweeps(chart: Chart) -> tuple[Sweep[Any], ...]:
@@ -69,7 +69,7 @@ def _key(change: Values) -> str:
 
 
 class StaticView:
-    """Each state differs from the address by one slider or one click, and its findings are computed for it."""
+    """Each state differs from the initial settings by one slider or one click, and has its own findings."""
 
     def __init__(self, page: str, settings: Values, workshop: Workshop) -> None:
         self._page, self._settings, self._workshop = page, settings, workshop
@@ -90,7 +90,7 @@ class StaticView:
             topic = Topic(self._page)
             link = _StaticLink(topic.controls(), settings, self._workshop, self._workshop.work)
             found = list(topic.view(link))
-            if link.source and self._page != "play":  # the app has it in a box
+            if link.source and self._page != "play":  # the app shows the input in a text box instead
                 found.insert(0, Html(sentences_html([sentence_html(_("Input"), link.source)])))
             self._workshop.blocks[address] = found
         return self._workshop.blocks[address]
@@ -99,7 +99,7 @@ class StaticView:
         return [each for each in flattened(self._blocks(change)) if isinstance(each, Chart)]
 
     def _still_offered(self, key: str, clicks: list[Values]) -> bool:
-        """A click that leads on to new ones, as writing a token does, has no end."""
+        """False if a click offers different clicks, as writing a token does: the states would be unbounded."""
         return all(_clicks(chart) == clicks for chart in self._charts(clicks[0]) if chart.key == key)
 
     def _chart(self, chart: Chart) -> Node:

@@ -1,1 +1,1 @@
-"""What stands between the network and the pages. It imports nothing slow, since it loads before the first picture."""
+"""Server middleware and startup. This package loads before the first page shows, so keep its imports fast."""

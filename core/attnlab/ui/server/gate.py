@@ -1,4 +1,4 @@
-"""Every request passes here first. The app serves only its owner, or in a classroom holds students to limits."""
+"""Access control for every request: only the owner is served or, in a classroom, students are rate-limited."""
 
 import asyncio
 import re
@@ -17,9 +17,9 @@ from attnlab.ui.server.peers import comes_from_here, is_own_account, is_private
 from attnlab.ui.server.rates import Rate
 from attnlab.ui.server.streamlit_server import UPLOAD_PATH, allows_host, needs_no_owner
 
-OWNERS_KEY, OWNERS_COOKIE = keys.new_key(), "attnlab_owner"  # for a browser that the system cannot vouch for
-_FORM_BYTES = 10_000  # around an uploaded file
-# A class may share one address, behind a router. A visitor who drops their cookie still meets that address's limit.
+OWNERS_KEY, OWNERS_COOKIE = keys.new_key(), "attnlab_owner"  # for a browser whose OS account cannot be verified
+_FORM_BYTES = 10_000  # allowance for the multipart form around an uploaded file
+# Limits per visitor, and looser limits per IP address: a class may share an address, and cookies can be cleared.
 _CLICKS, _CLICKS_OF_AN_ADDRESS = Rate(4, 40), Rate(60, 600)
 _BYTES, _BYTES_OF_AN_ADDRESS = Rate(2e5, 3e7), Rate(2e6, 3e8)
 
@@ -74,7 +74,7 @@ class Gate:
             await answer(scope, receive, send)
 
     def _wrong_site(self, connection: HTTPConnection) -> Response | None:
-        """A web page can point its own host name at 127.0.0.1."""
+        """Blocks DNS rebinding (a site that points its host name at 127.0.0.1) and cross-site WebSockets."""
         if not allows_host(connection.headers.get("host")):
             return self._forbidden(_wrong_host, connection)
         return _refusal(403) if connection.scope["type"] == "websocket" and _is_cross_site(connection) else None
@@ -96,7 +96,7 @@ class Gate:
         )
 
     async def _limited(self, connection: HTTPConnection, receive: Receive) -> tuple[Response | None, Receive]:
-        """A student's upload is refused by its stated size, before any of it is read. Too many clicks must wait."""
+        """Rejects an oversized upload by its Content-Length, before reading it. Delays clicks that exceed the rate."""
         visitor = connection.cookies.get(keys.VISITOR_COOKIE, "")[:64] or connection.client
         address = visitor if comes_from_here(connection) or not connection.client else connection.client.host
 

@@ -20,14 +20,14 @@ def _is_loopback(host: str | None) -> bool:
 
 
 def comes_from_here(connection: HTTPConnection) -> bool:
-    """From a browser or a proxy on this machine."""
+    """Whether the client is a browser or a proxy on this machine."""
     client, server = connection.client, connection.scope.get("server")
     return bool(client and (_is_loopback(client.host) or (server and client.host == server[0])))
 
 
 def is_private(connection: HTTPConnection) -> bool:
-    """Whether it is encrypted, or never leaves this machine."""
-    if connection.url.scheme in ("https", "wss"):  # Uvicorn believes a proxy about that only on loopback
+    """Whether the connection is encrypted or never leaves this machine."""
+    if connection.url.scheme in ("https", "wss"):  # Uvicorn trusts X-Forwarded-Proto only from loopback
         return True
     if not comes_from_here(connection):
         return False
@@ -37,17 +37,17 @@ def is_private(connection: HTTPConnection) -> bool:
 
 
 def _end(address: Any) -> tuple[str, int] | None:
-    """A port alone would not do: another account can use the same one from another loopback address."""
+    """(host, port). The port alone is ambiguous: another account can use it on another loopback address."""
     return (address[0].removeprefix("::ffff:"), address[1]) if address else None
 
 
 def _clients(client: Any, server: Any) -> Iterator[psutil.Process]:
-    """The processes that hold the other end. The system hides those of other users, except from an administrator."""
+    """The processes that own the client's socket. Only an administrator can see other users' processes."""
 
     def matches(each: Any) -> bool:
         return (_end(each.laddr), _end(each.raddr)) == (_end(client), _end(server))
 
-    if psutil.MACOS:  # which lists connections only process by process
+    if psutil.MACOS:  # macOS lists connections only per process
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 yield from (process for each in process.net_connections("tcp") if matches(each))

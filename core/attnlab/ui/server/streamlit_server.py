@@ -1,4 +1,4 @@
-"""What the gate needs of Streamlit's server, which any release may change."""
+"""The Streamlit server internals that the gate uses. Any Streamlit release may change them."""
 
 from streamlit import config
 from streamlit.web.server.server_util import get_url as url_of
@@ -7,11 +7,10 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed a
 __all__ = ["UPLOAD_PATH", "allow_hosts", "allows_host", "needs_no_owner", "url_of"]
 
 UPLOAD_PATH = "/_stcore/upload_file/"
-_PUBLIC = "static/", "_stcore/health", "_stcore/host-config"  # Streamlit's own files, and whether it is up
+_PUBLIC = "static/", "_stcore/health", "_stcore/host-config"  # Streamlit's assets and health checks
 
 
 def allow_hosts(hosts: list[str]) -> None:
-    """Beside those that are allowed already."""
     config.set_option("server.allowedHosts", [*config.get_option("server.allowedHosts"), *hosts])
 
 

@@ -1,4 +1,4 @@
-"""What happens once, as the server starts."""
+"""Server startup: allow this machine's host names, print the owner's link, and open a browser."""
 
 import socket
 import threading
@@ -30,7 +30,7 @@ async def welcome(_app: object) -> AsyncIterator[None]:
     if not classroom_key():
         note = _("If a browser of yours is turned away, as in a container or under WSL, open: {link}")
         print("  " + note.format(link=f"{url}/?key={OWNERS_KEY}"), flush=True)
-    if not config.get_option("server.headless"):  # Streamlit opens none for an app with middleware
+    if not config.get_option("server.headless"):  # Streamlit opens no browser for an app with middleware
         (opening := threading.Timer(_SECONDS_TO_LISTEN, webbrowser.open, [url])).daemon = True
         opening.start()
     yield

@@ -1,4 +1,4 @@
-"""Freeing what earlier reruns held."""
+"""Garbage collection of the objects that earlier Streamlit reruns left."""
 
 import gc
 
@@ -10,13 +10,13 @@ _after_collecting = 0
 
 
 def spare_the_libraries() -> None:
-    """Once they are imported, and before any model is. A collection then skips their many objects."""
+    """Call after importing the libraries and before loading a model. Collections then skip the libraries' objects."""
     gc.freeze()
 
 
 def collect_if_grown() -> None:
-    """A page's variables outlive its rerun in a cycle, with their model and trace, and Python counts objects, not
-    bytes. Streamlit's own collection after every rerun is off, since it costs more than the rerun."""
+    """A reference cycle keeps a page's model and trace alive after a rerun, and Python collects by object count, not
+    by bytes. Streamlit's own collection after every rerun is off, since it costs more than the rerun."""
     global _after_collecting
     if psutil.Process().memory_info().rss > _after_collecting + GROWTH_BYTES:
         gc.collect()

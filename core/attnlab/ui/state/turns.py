@@ -1,4 +1,4 @@
-"""Visitors take turns at the model, since threads that take turns answer sooner than threads that share the cores."""
+"""Requests use the model one at a time, since that answers sooner than threads that compete for the cores."""
 
 import threading
 import time
@@ -9,12 +9,12 @@ LONGEST_TURN, MOST_AT_ONCE = 0.7, 4
 
 
 class Turns:
-    """Work that outlasts its turn goes on, but beside the next in line and no longer ahead of it."""
+    """A request holds the model's lock for at most `seconds`, then continues without it."""
 
     def __init__(self, seconds: float = LONGEST_TURN) -> None:
         self._seconds = seconds
         self._line = threading.Lock()
-        self._room = threading.Semaphore(MOST_AT_ONCE)  # for the memory's sake
+        self._room = threading.Semaphore(MOST_AT_ONCE)  # limits concurrent requests, to bound memory use
         self._done, self._since = threading.Event(), -seconds
 
     @contextmanager
