@@ -1,4 +1,4 @@
-"""What one user of the app may see and start. On their own machine, or with the lecturer's key, that is everything."""
+"""What a user of the app may see and start. The machine's owner and the lecturer have no limits."""
 
 import secrets
 from collections import defaultdict
@@ -17,7 +17,7 @@ from attnlab.training.feasibility import estimated_seconds
 from attnlab.training.listeners import Listener
 from attnlab.training.session import resumable, start_in_background
 
-RUN = "run:"  # before a run's id, where a link names its model
+RUN = "run:"  # the prefix of a run's id where a link uses the run as a model
 
 
 def students_folder() -> Path:
@@ -25,7 +25,7 @@ def students_folder() -> Path:
 
 
 def student_code(folder: Path) -> str:
-    """Students give no names, so this is what the lecturer knows one by."""
+    """Students are anonymous, so the lecturer identifies them by this code."""
     return folder.name[:4].upper()
 
 
@@ -35,7 +35,6 @@ class Access:
     most_upload_bytes = uploads.MOST_BYTES
 
     def folder(self) -> Path:
-        """For files of this user's own."""
         return home()
 
     def runs(self) -> dict[str, Run]:
@@ -43,12 +42,12 @@ class Access:
         return list_runs()[0]
 
     def own_runs(self) -> dict[str, Run]:
-        """Without those of a classroom's students."""
+        """Excludes the runs of a classroom's students."""
         claimed = self.owners()
         return {run_id: run for run_id, run in self.runs().items() if run_id not in claimed}
 
     def owners(self) -> dict[str, list[str]]:
-        """By run id, the codes of the students whose run it is."""
+        """By run id, the codes of the students who have claimed the run."""
         found = defaultdict(list)
         for claim in sorted(students_folder().glob("*/runs/[!.]*")):
             found[claim.name].append(student_code(claim.parent.parent))
@@ -58,28 +57,28 @@ class Access:
         return list_runs()[1]
 
     def model_place(self, name: str) -> str:
-        """What `load_model` takes for a model that a link names."""
+        """Converts a model's name in a link to the argument for `load_model`."""
         return str(self._run(name.removeprefix(RUN)).folder) if name.startswith(RUN) else name
 
     def model_name(self, place: str) -> str:
-        """How a link names it, with no folder if it is a run of this user's."""
+        """The inverse of `model_place`. This user's runs are named by id, so that links contain no path."""
         same = (
             run_id for run_id, run in self.runs().items() if place and run.folder.resolve() == Path(place).resolve()
         )
         return next((RUN + run_id for run_id in same), place)
 
     def without_folders(self, text: str) -> str:
-        """A message or a command, as this user may see it."""
+        """Hides the server paths that this user may not see."""
         return text
 
     def require_model(self, model: str) -> None:
-        """Raises unless this user may open it."""
+        """Raises unless this user may open `model`."""
 
     def require_size(self, config: RunConfig) -> None:
-        """Raises unless this user may train it."""
+        """Raises unless this user may train a run of this size."""
 
     def require_room(self, size: int) -> None:
-        """Raises unless this user may store so many more bytes."""
+        """Raises unless this user may store `size` more bytes."""
 
     def training_seconds(self, config: RunConfig, device: str) -> float:
         return estimated_seconds(config, pick_device(device))
@@ -91,7 +90,7 @@ class Access:
         return start_in_background(config, recipe, device, title, lane)
 
     def start_arms(self, experiment: str, configs: Mapping[str, RunConfig], recipe: str) -> list[str]:
-        """Side by side, as far as the cores allow."""
+        """Starts the runs in parallel, as far as the cores allow."""
         lanes, arms = usable_cores(), enumerate(configs.items())
         return [
             self.start(config, recipe, "cpu", f"{experiment}: {arm}", index % lanes) for index, (arm, config) in arms
@@ -104,7 +103,7 @@ class Access:
     def resume(self, *run_ids: str, steps: int | None = None) -> None:
         for each in run_ids:
             run = self._run(each)
-            if steps:  # a finished run must not turn into a failed one
+            if steps:  # validate first, so that a finished run cannot end up marked as failed
                 resumable(run, run.lengthened(steps), None, Listener())
             continue_in_background(run, steps)
 

@@ -9,7 +9,7 @@ _VIRTUAL = ("docker", "br-", "veth", "vethernet", "virbr", "vmnet", "vmware", "v
 
 
 def local_addresses() -> list[str]:
-    """This machine's IPv4 addresses, the likeliest to be the room's network first. It sends nothing."""
+    """This machine's IPv4 addresses, with virtual and link-local ones last. Sends no packets."""
     stats, found = psutil.net_if_stats(), []
     for name, addresses in psutil.net_if_addrs().items():
         for each in (ipaddress.ip_address(each.address) for each in addresses if each.family == socket.AF_INET):

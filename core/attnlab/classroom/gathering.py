@@ -1,4 +1,4 @@
-"""A translator for a full room. Whoever has the turn translates, in one batch, for all who wait behind them."""
+"""Request batching for a classroom: the request that is served also translates the texts of waiting requests."""
 
 import threading
 from collections import OrderedDict
@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from attnlab.subjects.subject import PAPER_BEAM
 from attnlab.subjects.translator import Translator
 
-LONGEST_GATHERED, MOST_IN_A_BATCH, MOST_KEPT = 48, 40, 2000  # a long text would hold up the others
+LONGEST_BATCHED, MOST_IN_A_BATCH, MOST_CACHED = 48, 40, 2000  # a long text would delay the whole batch
 Ids = tuple[int, ...]
 
 
 class GatheringTranslator(Translator):
-    """Each output is stored under its own input, so no visitor can be given another's."""
+    """Outputs are cached by their input ids, so no visitor can get another visitor's translation."""
 
     def __init__(self, plain: Translator) -> None:
         super().__init__(plain.name, plain.network, plain.tokenizer, plain.words)
@@ -22,16 +22,16 @@ class GatheringTranslator(Translator):
         self._expected: dict[Ids, None] = {}
 
     def expect(self, text: str) -> None:
-        """Before waiting for a turn."""
-        if 0 < len(ids := tuple(self.tokenizer.encode(text))) <= min(LONGEST_GATHERED, self.longest - 1):
+        """Adds `text` to a coming batch. Call before waiting for the model's lock."""
+        if 0 < len(ids := tuple(self.tokenizer.encode(text))) <= min(LONGEST_BATCHED, self.longest - 1):
             with self._lock:
-                if ids not in self._outputs and len(self._expected) < MOST_KEPT:
+                if ids not in self._outputs and len(self._expected) < MOST_CACHED:
                     self._expected[ids] = None
 
     def search(self, sources: Sequence[list[int]], beam: int, extra_tokens: int | None = None) -> list[list[int]]:
-        # A copy with edits, or with weights of its own, shares these stores and must not use them.
+        # A copy with edits or its own weights shares this cache and queue, and must not use them.
         as_served = not self._edits and (self.network, self.length_penalty) == self._served
-        usual = (len(sources), beam, extra_tokens) == (1, PAPER_BEAM, None) and len(sources[0]) <= LONGEST_GATHERED
+        usual = (len(sources), beam, extra_tokens) == (1, PAPER_BEAM, None) and len(sources[0]) <= LONGEST_BATCHED
         if not (as_served and usual):
             return super().search(sources, beam, extra_tokens)
         own = tuple(sources[0])
@@ -44,6 +44,6 @@ class GatheringTranslator(Translator):
             for source, output in zip(batch, outputs, strict=True):
                 self._expected.pop(source, None)
                 self._outputs[source] = tuple(output)
-            while len(self._outputs) > MOST_KEPT:
+            while len(self._outputs) > MOST_CACHED:
                 self._outputs.popitem(last=False)
         return outputs[:1]

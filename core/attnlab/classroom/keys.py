@@ -4,9 +4,9 @@ import hashlib
 import os
 import secrets
 
-CLASSROOM_KEY, CLASSROOM_ADDRESS = "ATTNLAB_CLASSROOM_KEY", "ATTNLAB_CLASSROOM_ADDRESS"  # from command to app
+CLASSROOM_KEY, CLASSROOM_ADDRESS = "ATTNLAB_CLASSROOM_KEY", "ATTNLAB_CLASSROOM_ADDRESS"  # set by the CLI for the app
 VISITOR_COOKIE, KEY_COOKIE = "attnlab_visitor", "attnlab_lecturer"
-PRIVATE_HEADER = "x-attnlab-private"  # the gate sets it on a connection that nobody on the network can read
+PRIVATE_HEADER = "x-attnlab-private"  # set by the gate if the connection is encrypted or local
 STUDENT_UPLOAD_BYTES = 10_000_000
 
 

@@ -1,6 +1,6 @@
 """A student in a classroom: their own runs and uploads, within limits.
 
-A student's folder holds a claim on each run and upload that is theirs. Identical requests claim the same run.
+A student's folder holds a claim file for each of their runs and uploads. Identical requests share one run.
 """
 
 import json
@@ -31,9 +31,9 @@ from attnlab.subjects.loading import bundled_names
 MOST_PARAMETERS, MOST_LAYERS, MOST_HEADS, MOST_STEPS = 3_000_000, 6, 16, 5000
 MOST_WORK = 5e12  # parameters × tokens trained on
 MOST_MEMORY = 1.5e9
-MOST_GOING, MOST_QUEUED = 3, 40  # of one student, and of the class
+MOST_GOING, MOST_QUEUED = 3, 40  # active runs per student, and per class
 MOST_BYTES, MOST_CLASS_BYTES, SPARE_BYTES = 200e6, 5e9, 1e9
-BYTES_A_PARAMETER = 40  # of a run's checkpoints
+BYTES_A_PARAMETER = 40  # disk space for a run's checkpoints
 SEED_SECONDS = 600
 
 _one_change_at_a_time = threading.RLock()
@@ -42,17 +42,17 @@ _one_change_at_a_time = threading.RLock()
 def _size(folders: Iterable[Path]) -> int:
     total = 0
     for path in (path for folder in folders for path in folder.rglob("*")):
-        with suppress(OSError):  # a live run has just pruned it
+        with suppress(OSError):  # a running trainer has just deleted this checkpoint
             total += path.stat().st_size
     return total
 
 
 class _ClaimedRun(Run):
-    """Each student has their own name for it."""
+    """A run as one student sees it: the claim file holds that student's name for the run."""
 
     def __init__(self, claim: Path) -> None:
         super().__init__(runs_folder() / claim.name)
-        self._claim = str(claim)  # as text, since `own_paths` takes every Path for the run's own
+        self._claim = str(claim)  # a str, since `own_paths` treats every Path attribute as a file of the run
 
     def _name_file(self) -> Path:
         return Path(self._claim)
@@ -61,7 +61,7 @@ class _ClaimedRun(Run):
 def _claimed(claims: Iterable[Path]) -> dict[str, Run]:
     runs: dict[str, Run] = {}
     for claim in claims:
-        with suppress(LabError):  # the lecturer has deleted it
+        with suppress(LabError):  # the lecturer has deleted the run
             runs[claim.name] = runs.get(claim.name) or _ClaimedRun(claim)
     return dict(sorted(runs.items(), key=lambda item: -item[1].created))
 
@@ -129,7 +129,7 @@ class Student(Access):
 
     def require_room(self, size: int) -> None:
         def used(runs: Mapping[str, Run], student: Path) -> float:
-            """A run that is still going counts with what it will write."""
+            """An active run also counts the checkpoints that it has yet to write."""
             planned = sum(_run_bytes(run.config) for run in runs.values() if run.status().active)
             stored = {
                 uploads.upload_folder(claim.name) for claim in students_folder().glob(f"{student.name}/uploads/*")
@@ -152,7 +152,7 @@ class Student(Access):
             raise LabError(_("The classroom's disk space is used up. Ask the lecturer to delete some runs."))
 
     def new_seed(self) -> int:
-        """The same for all for some minutes, so that a class that starts a race together shares it."""
+        """All students get the same seed for some minutes, so a class that starts a race together shares the runs."""
         return 100 + int(time.time() // SEED_SECONDS) % 10_000
 
     def start(self, config: RunConfig, recipe: str, device: str | None, title: str, lane: int = 0) -> str:
@@ -162,7 +162,7 @@ class Student(Access):
         return self._start_all({f"{experiment}: {arm}": config for arm, config in configs.items()}, recipe, "cpu")
 
     def _start_all(self, configs: Mapping[str, RunConfig], recipe: str, device: str | None) -> list[str]:
-        """All or none. Students share one lane, which leaves a core for the pages."""
+        """Starts all the runs or none. Students share one queue (lane), which leaves a core for serving pages."""
         for config in configs.values():
             self.require_size(config)
         with _one_change_at_a_time:
@@ -200,7 +200,7 @@ class Student(Access):
         return sum((each / "runs" / run_id).exists() for each in students_folder().iterdir()) > 1
 
     def stop(self, *run_ids: str) -> None:
-        """A shared run goes on for the others, and this student leaves it."""
+        """A shared run keeps training for the other students; only this student's claim is removed."""
         with _one_change_at_a_time:
             for each in run_ids:
                 if self._shared(each):

@@ -1,4 +1,4 @@
-"""The lecturer's step, and the class's votes on it. They live in memory, and end with the server."""
+"""The lecturer's current step, and the class's votes. Both are in memory only, so a restart clears them."""
 
 import threading
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ Question = tuple[str, int]  # a lesson's name, and a step's index
 
 @dataclass
 class _Poll:
-    """Who has voted is kept apart from what was chosen, so that no vote can be traced."""
+    """Voters are stored apart from the counts, so that no vote can be traced to a student."""
 
     voters: set[str] = field(default_factory=set)
     counts: Counter[int] = field(default_factory=Counter)
@@ -30,7 +30,7 @@ class Room:
         self.showing: Showing | None = None
 
     def show(self, showing: Showing | None) -> None:
-        """Revealing ends a vote. A step that no one voted on, as in a rehearsal, can be asked again."""
+        """Revealing the answer closes the poll, unless no one voted (as in a rehearsal)."""
         with self._lock:
             self.showing = showing
             if showing and showing.revealed and (poll := self._polls[showing.question]).voters:
@@ -47,7 +47,7 @@ class Room:
         return asked and not poll.closed and voter not in poll.voters
 
     def vote(self, question: Question, voter: str, choice: int) -> bool:
-        """Whether it counted. A tap can arrive after the lecturer has gone on."""
+        """Returns whether the vote counted. A vote can arrive after the lecturer has moved on."""
         with self._lock:
             if not (self.may_vote(question, voter) and self.showing and choice in range(self.showing.choices)):
                 return False

@@ -1,4 +1,4 @@
-"""A step's choices: buttons for one who learns alone, and the count and the bars for a class."""
+"""A lesson step's choices: buttons for a single learner, or the vote count and result bars for a class."""
 
 from collections.abc import Sequence
 from html import escape
@@ -16,7 +16,6 @@ POLL_SECONDS = 2
 
 
 def picks() -> dict[Question, int]:
-    """This visitor's own."""
     return st.session_state.setdefault("picks", {})
 
 
@@ -25,7 +24,7 @@ def lettered(step: Step) -> list[str]:
 
 
 def pick(step: Step, question: Question, wide: bool = False) -> int | None:
-    """The choice that was just clicked."""
+    """Draws the buttons, and returns the index of the choice that was just clicked."""
     pressed = [
         st.button(plain(label), key=f"choice {question} {at}", width="stretch" if wide else "content")
         for at, label in enumerate(lettered(step))
@@ -34,7 +33,7 @@ def pick(step: Step, question: Question, wide: bool = False) -> int | None:
 
 
 def show_outcome(step: Step, picked: int | None, counts: Sequence[int] = ()) -> None:
-    """Marks as well as colours say which is right. With votes, each choice is a bar."""
+    """The right choice gets a ✓ as well as a colour. If there are votes, each choice gets a bar."""
     items, votes = [], sum(counts)
     for at, label in enumerate(lettered(step)):
         mark, look = ("✓", "right") if at in step.right else ("✗", "wrong") if at == picked else ("", "")
@@ -51,7 +50,7 @@ def show_outcome(step: Step, picked: int | None, counts: Sequence[int] = ()) -> 
 
 @st.fragment(run_every=POLL_SECONDS)
 def show_count(step: Step, question: Question) -> None:
-    """Only how many, since bars would sway those who have yet to vote."""
+    """Shows only the total, since bars would sway students who have not voted yet."""
     listed = "".join(f'<span class="choice">{escape(label)}</span>' for label in lettered(step))
     count = _("Votes: {count}").format(count=sum(ROOM.counts(question, len(step.choices))))
     where = _("Vote at {address}").format(address=f"{classroom_address()}/vote")

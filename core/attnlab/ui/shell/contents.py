@@ -1,4 +1,4 @@
-"""Every page, in its group."""
+"""The menu of pages, and the section of the paper that each page covers."""
 
 from attnlab.i18n import _
 from attnlab.ui.state.visitors import classroom_address
@@ -18,7 +18,7 @@ def paper_address(section: str) -> str:
 
 
 def sections() -> dict[str, dict[str, str]]:
-    """The title of each file in pages/. The first is the home page."""
+    """By menu group, the title of each file in pages/. The first entry is the home page."""
     classroom = {} if classroom_address() is None else {"classroom": _("Classroom"), "vote": _("Vote")}
     return {
         _("Start here"): {"play": _("Play"), "figure_1": _("Figure 1"), "glossary": _("Glossary")},

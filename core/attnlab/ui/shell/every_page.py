@@ -1,4 +1,4 @@
-"""What every run of the app does: the menu, the lesson's bar, and then the page itself."""
+"""What every rerun of the app draws: the menu, the lesson bar, and then the page itself."""
 
 import copy
 
@@ -23,7 +23,7 @@ spare_the_libraries()
 
 @st.cache_resource(show_spinner=False)
 def _menu(code: str, classroom: str | None) -> dict[str, list[Page]]:
-    """Kept, since Streamlit looks each page up on disk."""
+    """Cached per language and classroom address, since Streamlit looks each page up on disk."""
     groups = {
         group: [
             st.Page(page_file(name), title=title, url_path="home" if name == HOME_PAGE else name)
@@ -31,7 +31,7 @@ def _menu(code: str, classroom: str | None) -> dict[str, list[Page]]:
         ]
         for group, titles in sections().items()
     }
-    # Streamlit serves the home page only at "/", so a hidden page forwards its name.
+    # Streamlit serves the home page only at "/", so a hidden page redirects from the home page's name.
     return groups | {"": [st.Page(lambda: None, title=HOME_PAGE, url_path=HOME_PAGE, visibility="hidden")]}
 
 

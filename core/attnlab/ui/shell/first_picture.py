@@ -1,4 +1,4 @@
-"""The home page's tour, as it was recorded, for the seconds in which PyTorch loads. Import nothing slow here."""
+"""A recording of the home page's tour, shown while PyTorch loads. Import nothing slow here."""
 
 from urllib.parse import urlsplit
 
@@ -18,17 +18,17 @@ export default function ({data, parentElement}) {
   window.labFirstPicture.load(JSON.parse(data), "start");
 }
 """
-_LOOKS = fill("<style>ST_PAGE {padding: 2.1rem 1.75rem 2rem} .st-key-page, .st-key-footer {display: none}</style>")
+_CSS = fill("<style>ST_PAGE {padding: 2.1rem 1.75rem 2rem} .st-key-page, .st-key-footer {display: none}</style>")
 
 
 def show_first_picture(place: DeltaGenerator) -> None:
-    """The real page is drawn unseen meanwhile, and its player goes on from wherever this one has got to."""
+    """The real page renders hidden meanwhile, and its player resumes from the recording's position."""
     if st.query_params or not st.context.url or urlsplit(st.context.url).path.strip("/"):
         return
     question = _("What happens to a sentence inside a Transformer?")
     note = _("This tour is recorded. The model is loading, and then you can type a sentence of your own.")
     with place.container():
-        st.html(f"{_LOOKS}<b style='font-size:1.6rem'>{question}</b><p style='margin:.5rem 0'>{note}</p>")
+        st.html(f"{_CSS}<b style='font-size:1.6rem'>{question}</b><p style='margin:.5rem 0'>{note}</p>")
         st.components.v2.component(
             "attnlab_first_picture",
             html="<div class='lab-play'></div>",

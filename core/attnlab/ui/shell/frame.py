@@ -22,12 +22,12 @@ def apply_styles() -> None:
 
 
 def name_boxes(boxes: Mapping[str, str]) -> None:
-    """The labels of this page's boxes, by the flag or setting that each stands for."""
+    """Registers the labels of this page's inputs, keyed by the flag or setting that each input stands for."""
     st.session_state["boxes"] = boxes
 
 
 def worded(message: str | LabError) -> str:
-    """For a Streamlit label: with this page's boxes in place of flags, and without the machine's folders."""
+    """A message for a Streamlit label: flags become the names of this page's inputs, and server paths are hidden."""
     text = i18n.worded(message.message if isinstance(message, LabError) else message, st.session_state.get("boxes", {}))
     return plain(visitor().without_folders(by_name(text)))
 

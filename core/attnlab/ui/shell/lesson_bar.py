@@ -1,4 +1,4 @@
-"""A lesson, above whichever page its step opens. Each step has two beats: the question, and then the answer."""
+"""The lesson bar, above whichever page a step opens. Each step has two beats: the question, then the answer."""
 
 import hashlib
 from html import escape
@@ -51,7 +51,7 @@ def find_lesson(name: str, owner: Access | None = None) -> Lesson:
 
 
 def store_lesson(file: str, content: bytes) -> Lesson:
-    """It takes the place of the user's lesson with the same title, and so keeps its links. That one stays listed."""
+    """Replaces the user's lesson with the same title, so links still work. The old version stays listed."""
     lesson = lessons.lesson_from(content, file)
     check_lesson(lesson, file)
     name = "own-" + hashlib.sha256(lesson.title.encode()).hexdigest()[:10]
@@ -61,7 +61,7 @@ def store_lesson(file: str, content: bytes) -> Lesson:
 
 
 def open_beat(name: str, beat: int) -> NoReturn:
-    """From a clean slate, so that a step looks the same whatever came before it."""
+    """Clears the session's settings first, so that a step looks the same whatever came before it."""
     steps = find_lesson(name).steps
     forget_all_but("lang", "present")
     if beat >= 2 * len(steps):
@@ -86,7 +86,7 @@ def place_in(lesson: Lesson, index: int) -> str:
 
 
 def _show_choices(step: Step, question: Question, revealed: bool) -> bool:
-    """Whether the visitor has just picked one."""
+    """Returns whether the visitor has just picked a choice."""
     if is_lecturer() and revealed:
         choices.show_outcome(step, None, ROOM.counts(question, len(step.choices)))
     elif is_lecturer():
@@ -114,7 +114,7 @@ def show_lesson_bar(page: str) -> None:
         st.warning(worded(error))
         return
     if remembered("beat") is not None and st.query_params.get("beat") not in (None, spelling(remembered("beat"))):
-        follow_the_link("lang", "present", "figure")  # the browser's Back
+        follow_the_link("lang", "present", "figure")  # the browser's Back button changed the URL
     last = 2 * len(lesson.steps)
     beat = linked("beat", Clicked("", numbers(range(last + 1)), 0, always=True))
     step, revealed = lesson.steps[min(beat, last - 1) // 2], beat % 2 == 1
@@ -156,7 +156,7 @@ def show_lesson_bar(page: str) -> None:
 
 
 def report_unused_settings() -> None:
-    """After the page has drawn, since some choices depend on the model and the sentence."""
+    """Call after the page is drawn, since the valid choices can depend on the model and the sentence."""
     line, settings = st.session_state.pop("expected", (0, {}))
     for key, value in settings.items():
         if (taken := remembered(key)) is None or spelling(taken) != value:

@@ -16,7 +16,7 @@ def presenting() -> bool:
 
 
 def set_the_stage() -> None:
-    """Before a page draws."""
+    """Call before a page is drawn."""
     linked("figure", Clicked("", numbers(range(20)), 0))
     st.session_state.update(figures=[], slides=[], opens_whole=False)
     if linked("present", Switch(default=False)):
@@ -24,14 +24,14 @@ def set_the_stage() -> None:
 
 
 def enter(page: str) -> None:
-    """A slide belongs to its page, unless the link names it."""
+    """Moving to another page resets the slide, unless the URL names a slide."""
     if st.session_state.get("last_page", page) != page and "slide" not in st.query_params:
         forget("slide")
     st.session_state["last_page"] = page
 
 
 def on_stage(key: str) -> bool:
-    """Whether the chart `key` is drawn."""
+    """Registers the chart `key`, and returns whether to draw it. A presentation shows one chart at a time."""
     figures = st.session_state.setdefault("figures", [])
     if key not in figures:
         figures.append(key)
@@ -43,14 +43,14 @@ def offer_slides(names: list[str], opens_whole: bool) -> None:
 
 
 def start_presenting() -> None:
-    """For callbacks. A view that was whole is built up from its first slide."""
+    """A button callback. A view that opens with all its slides showing restarts from the first slide."""
     if not remembered("lesson") and st.session_state["opens_whole"]:
         forget("slide")
     set_linked(present=True)
 
 
 def step(count: int) -> None:
-    """For callbacks: through the figures of a slide, and then to the next slide."""
+    """A button callback: steps through the figures of a slide, and then to the next slide."""
     figure, figures, slides = remembered("figure") + count, len(st.session_state["figures"]), st.session_state["slides"]
     if slides and not 0 <= figure < figures:
         if (place := slides.index(remembered("slide")) + count) in range(len(slides)):
@@ -60,7 +60,7 @@ def step(count: int) -> None:
 
 
 def never_an_empty_stage() -> None:
-    """After a page has drawn: it may have fewer figures than the last."""
+    """Call after a page is drawn: returns to the first figure if this page has too few for the current index."""
     if presenting() and 0 < len(st.session_state["figures"]) <= remembered("figure"):
         set_linked(figure=0)
         st.rerun()

@@ -19,7 +19,7 @@ _thread = threading.local()
 
 
 def _visitors_language() -> str:
-    """From the session, since a fragment reruns without page.py. A page asks often, so each thread keeps it."""
+    """Read from the session, since a fragment reruns without page.py. Cached per thread, since calls are many."""
     if not hasattr(_thread, "language"):
         if not get_script_run_ctx(suppress_warning=True):
             return "en"
@@ -28,7 +28,7 @@ def _visitors_language() -> str:
 
 
 def choose_language() -> None:
-    """Before any text is drawn."""
+    """Call before any text is drawn."""
     read_language_from(_visitors_language)
     if (asked := st.query_params.get("lang")) and asked not in LANGUAGES:
         st.query_params["lang"] = known_language(asked)
@@ -52,7 +52,7 @@ def show_toolbar() -> None:
     ):
         if stage.presenting():
             buttons = {"back_figure": (_("Back"), "left", -1), "next_figure": (_("Next"), "right", 1)}
-            if st.query_params.get("lesson"):  # which has a Back and a Next of its own
+            if st.query_params.get("lesson"):  # the lesson bar has its own Back and Next
                 buttons = {"next_figure": (_("Next figure"), "right", 1)}
             for key, (label, side, count) in buttons.items():
                 icon = f":material/chevron_{side}:"
