@@ -11,12 +11,12 @@ class Ability(StrEnum):
     CONTINUE = "continue"
     CHAT = "chat"  # has a chat template
     FILL = "fill"  # fills in masked tokens
-    WRITES = "writes"  # any of those three
+    WRITES = "writes"  # translates, continues or fills in
     DECODES = "decodes"  # writes token by token
     TEXT = "text"  # reads text, and not a picture or a sound
     ATTENTION = "attention"
     LAYERS = "layers"  # has a Transformer's layers, with q, k and v
-    SCALE = "scale"  # scores by a dot product with a factor
+    SCALE = "scale"  # scores by a dot product times a scale factor
     ADDED_POSITIONS = "added-positions"
     FIGURE = "figure"  # Figure 1 can be drawn with its `parts`
     OWN = "own"  # is one of the lab's own networks

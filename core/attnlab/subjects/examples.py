@@ -1,4 +1,4 @@
-"""The example sentences that a model folder brings, in examples.json."""
+"""A model folder's example sentences, in examples.json."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -15,7 +15,7 @@ FORMAT, VERSION = "attnlab-examples", 1
 class Example:
     source: str
     reference: str
-    glosses: dict[str, str] = field(default_factory=dict)  # a word of the output, in lower case, to its meaning
+    glosses: dict[str, str] = field(default_factory=dict)  # maps a lower-case output word to its meaning
 
 
 def write_examples(folder: Path, examples: Iterable[Example]) -> None:
@@ -25,7 +25,7 @@ def write_examples(folder: Path, examples: Iterable[Example]) -> None:
 
 
 def read_examples(folder: Path) -> list[Example]:
-    """A run folder offers the validation samples that it recorded."""
+    """A run folder has no examples.json, so its recorded validation samples are used."""
     path = folder / "examples.json"
     if not path.is_file():
         snapshots = read_rows(folder / SNAPSHOTS_FILE, "snapshot")

@@ -34,7 +34,7 @@ def bundled_names() -> tuple[str, ...]:
 
 
 def model_folder(model: str | PathLike[str]) -> Path:
-    """A hub model is downloaded, if need be."""
+    """Downloads a Hugging Face model if there is no local copy."""
     require_path(model)
     if isinstance(model, str) and (name := files.hub_name(model)) is not None:
         if files.is_path(name):
@@ -47,7 +47,7 @@ def model_folder(model: str | PathLike[str]) -> Path:
             # Unzipping into a new folder leaves the model one level down.
             inner = [] if any(folder.glob("*.json")) else list(folder.glob(f"*/{TOKENIZER}"))
             return (inner[0].parent if len(inner) == 1 else folder).absolute()
-    except (OSError, RuntimeError):  # not even a possible path: too long, or under an unknown user's ~
+    except (OSError, RuntimeError):  # an invalid path: too long, or under an unknown user's ~
         pass
     if str(model).lower().endswith(".zip"):
         raise LabError(_("Unzip {model} first, and give the folder that comes out.").format(model=model))

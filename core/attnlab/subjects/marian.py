@@ -22,7 +22,7 @@ from attnlab.subjects.hub import one_model_at_a_time
 from attnlab.subjects.subject import Subject
 from attnlab.subjects.torch_model import TorchModel
 
-_NEVER = -1e4  # added to the logit of a token that may not be written
+_SUPPRESSED = -1e4  # added to the logit of a token that may not be written
 _NAMES = {
     "self_attention.sublayer": "self_attn",
     "self_attention.norm": "self_attn_layer_norm",
@@ -86,7 +86,7 @@ def require_papers(model: Subject) -> TorchModel:
 
 
 def as_marian(network: Network) -> Any:
-    """Marian puts all sines before all cosines, and saves no positions. So every vector's numbers get that order."""
+    """Marian's fixed positions put all sines before all cosines, so the model dimension is permuted to match."""
     from transformers import GenerationConfig, MarianConfig, MarianMTModel
 
     ours, order = network.config, [*range(0, network.config.d_model, 2), *range(1, network.config.d_model, 2)]
@@ -108,14 +108,14 @@ def as_marian(network: Network) -> Any:
         model = MarianMTModel(config).eval()
     weights = model.model.state_dict()
     for name, tensor in network.state_dict().items():
-        if any(part in name for part in ("w_o", "w_2", "norm")):  # it writes to the residual stream
+        if any(part in name for part in ("w_o", "w_2", "norm")):  # writes to the residual stream
             tensor = tensor[order]
-        elif tensor.dim() == 2:  # it reads from it
+        elif tensor.dim() == 2:  # reads from the residual stream
             tensor = tensor[:, order]
         for our_part, their_part in _NAMES.items():
             name = name.replace(our_part, their_part)
         weights[name.replace("embedding.", "shared.")].copy_(tensor)
-    model.final_logits_bias[0, [PAD, UNK, BOS]] = _NEVER
+    model.final_logits_bias[0, [PAD, UNK, BOS]] = _SUPPRESSED
     model.generation_config = GenerationConfig(
         **tokens, forced_eos_token_id=EOS, begin_suppress_tokens=[EOS], max_length=longest
     )
@@ -123,7 +123,7 @@ def as_marian(network: Network) -> Any:
 
 
 def _cleaning(tokenizer: Tokenizer, folder: Path) -> bytes:
-    """The vocabulary with `clean` built in, as SentencePiece's own table of replacements."""
+    """The SentencePiece model with `clean` built in as its normalisation rules."""
     sentencepiece.SetMinLogLevel(2)
     rules = {}
     for each in (chr(code) for code in range(1, sys.maxunicode // 8) if not 0xD800 <= code < 0xE000):
@@ -143,7 +143,7 @@ def _cleaning(tokenizer: Tokenizer, folder: Path) -> bytes:
 
 @torch.no_grad()
 def marian_files(model: Subject, own_card: str = "") -> dict[str, bytes]:
-    """By name. The model's own card goes below ours, since it says what the model learned from."""
+    """File contents by name. The original model card is appended, since it describes the training data."""
     from transformers.utils import logging
 
     own = require_papers(model)

@@ -37,7 +37,7 @@ class OwnModel(Subject):
 
     @abstractmethod
     def batch(self, sources: Array, targets: Array, record: Collection[Site]) -> dict[Site, Array]:
-        """The sites of one pass over padded ids, each with its batch axis."""
+        """Records sites in one forward pass over a batch of padded ids. The arrays keep their batch axis."""
 
     @abstractmethod
     def continued(
@@ -47,7 +47,7 @@ class OwnModel(Subject):
 
     @abstractmethod
     def timed_steps(self, source: Sequence[int], target: Sequence[int]) -> tuple[Array, float]:
-        """The seconds as [with the key–value cache or without, step], and the largest gap between their logits."""
+        """Seconds per step, with the key–value cache (row 0) and without (row 1), and the largest logit gap."""
 
     @cached_property
     def writes_characters(self) -> bool:

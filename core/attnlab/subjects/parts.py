@@ -9,7 +9,7 @@ from attnlab.trace import Site
 @dataclass(frozen=True)
 class Parts:
     stacks: tuple[str, ...] = ("encoder", "decoder")
-    positions: str = "sinusoidal"  # or learned. Nothing is added for none, rope, or a bias: relative or alibi
+    positions: str = "sinusoidal"  # or learned. With none, rope, relative or alibi, nothing is added to the input
     embedding_scaled: bool = True
     embedding_norm: bool = False
     norm_first: bool = False
@@ -20,7 +20,7 @@ class Parts:
     gated: bool = False
     biases: bool = True  # in the feed-forward block
     tied: bool = True  # the output layer is the embedding table
-    parameters: Mapping[Site, int] = field(default_factory=dict)  # by the site that they produce, in layer 0
+    parameters: Mapping[Site, int] = field(default_factory=dict)  # parameter counts in layer 0, by the site produced
     total: int = 0
 
     @property

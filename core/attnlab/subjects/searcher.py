@@ -25,7 +25,7 @@ class Searcher(Subject):
 
     @abstractmethod
     def example(self, source: str, target: str) -> EncodedPair | None:
-        """The ids that `search` takes and gives, unless a side is empty or too long for the model."""
+        """The source and target ids in `search`'s form, or None if a side is empty or too long for the model."""
 
     @abstractmethod
     def search(self, sources: Sequence[list[int]], beam: int, extra_tokens: int | None = None) -> list[list[int]]:
@@ -33,7 +33,7 @@ class Searcher(Subject):
 
     @abstractmethod
     def watched(self, text: str, beam: int, alpha: float, forced: Forced, watch: Callable[[Turn], None]) -> Hypothesis:
-        """One sentence's search."""
+        """Beam search for one sentence, which reports each step to `watch`."""
 
     @abstractmethod
     def loss(self, examples: Sequence[EncodedPair]) -> float:
@@ -41,7 +41,7 @@ class Searcher(Subject):
 
     @abstractmethod
     def reading(self, text: str, target_ids: Sequence[int]) -> Trace:
-        """The tokens of a pass over `text` and these ids, with no arrays yet."""
+        """A trace with the tokens of `text` and `target_ids`, but no arrays yet."""
 
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
@@ -62,14 +62,14 @@ class Searcher(Subject):
 
     def _concluded(self, trace: Trace, logits: Array) -> Trace:
         trace = super()._concluded(trace, logits)
-        if not trace.next_ids:  # one that was read from a file
+        if not trace.next_ids:  # a trace that was loaded from a file
             return trace
         chosen = log_softmax(logits)[range(len(trace.next_ids)), trace.next_ids]
         return dataclasses.replace(trace, confidence=float(np.exp(chosen.mean())))
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
         require_text(prefix, _("The prefix"))
-        self.read(text, "a", 1, max_tokens)  # which checks the text
+        self.read(text, "a", 1, max_tokens)  # only to validate the text
         return self.reading(text, self.word_ids(prefix.strip(), True, max_tokens) if prefix.strip() else [])
 
 

@@ -1,4 +1,4 @@
-"""Anything that can be traced. Text goes in, and NumPy arrays and plain data come out."""
+"""The interface of every model that can be traced: text goes in, and NumPy arrays and plain data come out."""
 
 import dataclasses
 from abc import ABC, abstractmethod
@@ -28,16 +28,16 @@ HeadAddress = tuple[str, int, int]  # kind of attention, layer, head
 
 
 class Subject(ABC):
-    """It keeps nothing between calls, so any number of threads may share one."""
+    """Keeps no state between calls, so threads may share an instance."""
 
     reads = "text"  # or patches, or frames
-    longest: int  # tokens in one pass
+    longest: int  # the most tokens that a forward pass can take
     parts: Parts | None = None
 
     def __init__(self, name: str, abilities: frozenset[Ability], heads: Mapping[str, tuple[int, int]]) -> None:
         self.name = name
         self.abilities = abilities
-        self.heads = dict(heads)  # for each kind of attention: its layers, and the heads in each
+        self.heads = dict(heads)  # by kind of attention: (layers, heads per layer)
 
     @property
     @abstractmethod
@@ -58,7 +58,7 @@ class Subject(ABC):
 
     @abstractmethod
     def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
-        """This model's attention on the tokens of `trace`, and the sites that `record` names."""
+        """Runs this model on the tokens of `trace`, and records the attention and the sites that `record` names."""
 
     @abstractmethod
     def changed(self, changes: Changes) -> Self:
@@ -66,11 +66,11 @@ class Subject(ABC):
 
     @abstractmethod
     def with_edits(self, edits: Edits | None) -> Self:
-        """Like `changed`, for a caller's own functions, whose results are checked."""
+        """Like `changed`, but for user functions on the model's own tensors. Their results are validated."""
 
     @abstractmethod
     def ablated(self, heads: Iterable[HeadAddress]) -> Self:
-        """These heads still attend, but their output is zero."""
+        """A subject in which `heads` still compute attention weights, but output zero."""
 
     @abstractmethod
     def _require_positions(self, source: int, target: int) -> None:
@@ -81,11 +81,11 @@ class Subject(ABC):
 
     @abstractmethod
     def read(self, text: str, target: str | None, beam: int, max_tokens: int) -> Trace:
-        """The tokens of a pass, with no arrays yet."""
+        """A trace with the tokens for a forward pass, but no arrays yet."""
 
     @abstractmethod
     def word_ids(self, word: str, spaced: bool, limit: int) -> list[int]:
-        """`word` as part of an output, with or without a space before it."""
+        """The token ids of `word` inside an output, with or without a space before it."""
 
     @abstractmethod
     def token(self, index: int) -> str:
@@ -93,7 +93,7 @@ class Subject(ABC):
 
     @abstractmethod
     def unseen(self, text: str) -> list[str]:
-        """What the vocabulary lacks of `text`, each once."""
+        """The parts of `text` that the vocabulary lacks, without duplicates."""
 
     def unseen_note(self, text: str) -> str | None:
         if not (unseen := self.unseen(text)):
@@ -104,11 +104,11 @@ class Subject(ABC):
         )
 
     def doubt(self, text: str) -> str | None:
-        """A note, if `text` is out of its depth and it can tell."""
+        """A warning, if the model can tell that `text` is unlike its training data."""
         return None
 
     def space_note(self, text: str) -> str | None:
-        """A note, if a space at the end of `text` will mislead it."""
+        """A warning, if a trailing space in `text` will mislead the model."""
         return None
 
     def output_notes(self, text: str, output: str) -> list[str]:
@@ -116,18 +116,18 @@ class Subject(ABC):
         return []
 
     def with_output_notes(self, trace: Trace) -> Trace:
-        """For a finished pass over the model's own output."""
+        """Adds `output_notes` to a finished trace whose target the model wrote itself."""
         return dataclasses.replace(trace, notes=(*trace.notes, *self.output_notes(trace.source, trace.target)))
 
     def expect(self, text: str) -> None:  # noqa: B027
         """A hint that `text` will soon be translated, so that it can join a batch."""
 
     def prefix_for(self, text: str) -> str:
-        """What the lab puts before `text`, to tell the model its task."""
+        """The task prefix that the lab puts before `text`, as T5 needs."""
         return ""
 
     def output(self, text: str) -> str:
-        """What it writes from `text`, the same each time."""
+        """The model's deterministic output for `text`."""
         return self.translate([text])[0]
 
     def translate(
@@ -195,7 +195,7 @@ class Subject(ABC):
         raise LabError(message.format(name=self.name))
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
-        """The tokens of a pass whose last position predicts what comes next. `prefix` is a translation so far."""
+        """A trace, without arrays, whose last position predicts the next token. `prefix` is the translation so far."""
         require_text(text, _("The text"))
         if Ability.CONTINUE not in self.abilities:
             raise LabError(reason_for_lacking(Ability.CONTINUE).format(name=self.name))
@@ -204,7 +204,7 @@ class Subject(ABC):
         return self.read(text, None, 1, max_tokens)
 
     def extended(self, trace: Trace, ids: Sequence[int], max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
-        """A decoder's pass that reads `ids` too."""
+        """`trace` with `ids` appended to the decoder's input."""
         require_length(len(trace.target_ids) + len(ids), _("The text"), min(max_tokens + 1, self.longest))
         tokens = list(map(self.token, ids))
         return dataclasses.replace(
@@ -261,10 +261,10 @@ class Subject(ABC):
         return trace if clean(target or "") else self.with_output_notes(trace)
 
     def _concluded(self, trace: Trace, logits: Array) -> Trace:
-        """With what only the pass can tell."""
+        """Completes `trace` with the fields that depend on the logits."""
         ids, tokens = list(trace.next_ids), list(trace.next_tokens)
         for position, known in enumerate(trace.next_ids):
-            if known < 0:  # the text does not say, so the model's own choice stands there
+            if known < 0:  # the text gives no token here, so use the model's prediction
                 ids[position] = int(logits[position].argmax())
                 tokens[position] = self.token(ids[position])
         return dataclasses.replace(trace, next_ids=tuple(ids), next_tokens=tokens)
@@ -304,7 +304,7 @@ class Subject(ABC):
 
 
 def listed(given: Any) -> list[Any]:
-    """A lone value counts as a list of one, and is then checked like any other."""
+    """Wraps a single value in a list, so that it is validated like any list item."""
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 

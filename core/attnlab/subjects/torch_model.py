@@ -68,7 +68,7 @@ class TorchModel(OwnModel, TorchSubject):
         return self.network.embedding.weight
 
     def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
-        # A trace that was read from a file has only its labels.
+        # A trace that was loaded from a file has token labels, but no ids.
         source = trace.source_ids or self.tokenizer.ids_of(trace.source_tokens) or [EOS]
         target = trace.target_ids or self.tokenizer.ids_of(trace.target_tokens) or [BOS]
         return self.network(*(torch.tensor([ids] * copies, device=self.device) for ids in (source, target)), probe)

@@ -41,13 +41,13 @@ class TorchSubject(Subject):
 
     @abstractmethod
     def private_copy(self) -> Self:
-        """With weights of its own, to be changed."""
+        """A copy with its own weights, which are safe to modify."""
 
     @abstractmethod
     def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
         """A pass over a batch of `copies` of the tokens of `trace`. Position i of the result scores `next_ids[i]`.
 
-        With `last`, it may leave out all but the last position.
+        With `last`, the result may hold only the last position.
         """
 
     @abstractmethod
@@ -77,7 +77,7 @@ class TorchSubject(Subject):
     def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
         probe = self.probe([*self._always_recorded(), *listed(record)])
         logits = self.forward(trace, probe)[0].float().cpu().numpy()
-        # Every site but the scale has a batch axis, here of one.
+        # Every site but the scale has a batch axis, here of size 1.
         arrays = {site: (each[0] if each.dim() else each).cpu().numpy() for site, each in probe.recorded.items()}
         return dataclasses.replace(self._concluded(trace, logits), arrays=arrays)
 
@@ -103,7 +103,7 @@ class TorchSubject(Subject):
         return self._sites
 
     def _require_sites(self, sites: Iterable[object]) -> None:
-        """An edit that is never reached would read as "this part does not matter"."""
+        """An edit at a missing site would do nothing, and wrongly suggest that the part does not matter."""
         for site in sites:
             if not isinstance(site, Site):
                 raise LabError(_("An edit needs a Site as its key, not {key!r}.").format(key=site))
@@ -131,7 +131,7 @@ class TorchSubject(Subject):
         return self.edited({site: tuple(guarded(site, edit) for edit in each) for site, each in chains.items()})
 
     def _require_positions(self, source: int, target: int) -> None:
-        """An edit past the end of the text would read as "this position does not matter"."""
+        """An edit past the end of the text would do nothing, and wrongly suggest that the position does not matter."""
         for site, edits in self._edits.items():
             of_source = site.stack == "encoder" or (site.kind == "cross" and site.name in ("k", "v"))
             count = source if of_source else target

@@ -27,12 +27,12 @@ from attnlab.trace import Trace
 BATCH_TOKENS = 6000  # source tokens × beam in one search
 LINES_AT_ONCE = 512
 LOSS_TOKENS, NAMED_WORDS = 1000, 8
-FEWEST_WORD_PIECES = 40  # of a language. The toy tasks have fewer
+FEWEST_WORD_PIECES = 40  # a natural-language vocabulary has at least this many; the toy tasks have fewer
 LENGTH_EXPONENT = 0.15  # chosen on validation sentences
 
 
 def adjusted_confidence(trace: Trace) -> float:
-    """A long sentence has more ways to be right, so the same confidence means less doubt there."""
+    """Corrects for length: a long sentence has more valid translations, so its confidence is naturally lower."""
     return (1.0 if trace.confidence is None else trace.confidence) * len(trace.next_ids) ** LENGTH_EXPONENT
 
 
@@ -96,7 +96,7 @@ class Translator(TorchModel, Searcher):
                 if self.words.reads_english
                 else _("This does not look like the language that the model reads.")
             )
-        unseen = set(self.unseen(text))  # those have a note of their own
+        unseen = set(self.unseen(text))  # unseen characters get their own note
         if rare := [word for word in self.words.rare(text) if not unseen.issuperset(word)]:
             listed = ", ".join(rare[:NAMED_WORDS]) + (" …" if len(rare) > NAMED_WORDS else "")
             notes.append(_("In training it hardly saw: {words}.").format(words=listed))
@@ -121,7 +121,7 @@ class Translator(TorchModel, Searcher):
         return self.reading(text, self.search([source_ids], beam)[0])
 
     def reading(self, text: str, target_ids: Sequence[int], target: str | None = None) -> Trace:
-        """The tokens of a pass over `text` and these ids. `target` is the text that they were cut from, if any."""
+        """A trace of `text` and `target_ids`, without arrays. `target` is the text that the ids encode, if known."""
         labels = self.tokenizer.labels(target) if target else list(map(self.token, target_ids))
         target = target or self.tokenizer.decode(target_ids)
         source_labels, notes = self.tokenizer.labels(text), (self.unseen_note(text + target), self.doubt(text))

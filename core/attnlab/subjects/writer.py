@@ -15,7 +15,7 @@ SHOWN_CHARACTERS, SHOWN_PIECES = 48, 12
 
 class Writer(TorchModel):
     def _on_one_line(self, text: str) -> str:
-        """A model that never saw a line end reads it as a space."""
+        """A model that was trained without line breaks reads a line break as a space."""
         return text if self.unseen(LINE_END) else on_one_line(text)
 
     def _continuation(self, text: str, tokens: int, sampling: Sampling) -> str:
@@ -23,7 +23,7 @@ class Writer(TorchModel):
         return (written.lstrip(" ") if text.endswith(" ") else written).replace(LINE_END, "\n")
 
     def prompted(self, text: str, prefix: str = "", max_tokens: int = MAX_TRANSLATE_TOKENS) -> Trace:
-        """Cleaning drops a space at the end, but to a model of characters it matters. A word piece brings its own."""
+        """Restores the trailing space that cleaning drops. A character model needs it; word pieces include theirs."""
         trace = super().prompted(text, prefix, max_tokens)
         if self.writes_characters and text.endswith(" "):
             return self.extended(trace, self.word_ids("", True, 1), max_tokens + 1)
