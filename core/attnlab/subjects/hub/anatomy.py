@@ -11,7 +11,7 @@ from attnlab.model.network import size_of
 from attnlab.subjects.parts import Parts
 from attnlab.trace import Site
 
-Calls = Mapping[nn.Module, Tensor | None]  # the modules that hold no others, in order, each with its first input
+Calls = Mapping[nn.Module, Tensor | None]  # the leaf modules in call order, each with its first input
 Taps = list[tuple[nn.Module, str, Site]]  # the site is that module's "input" or "output"
 
 
@@ -24,7 +24,7 @@ def _is_table(module: nn.Module) -> bool:
 
 
 def has_matrix(module: nn.Module) -> bool:
-    """GPT-2's are not `nn.Linear`."""
+    """Checks the weight's shape, since GPT-2's linear layers are not `nn.Linear`."""
     return isinstance(weight := getattr(module, "weight", None), Tensor) and weight.dim() == 2
 
 
@@ -42,7 +42,7 @@ class Layer:
     norms: Sequence[nn.Module]
     matrices: Sequence[nn.Module]  # of the feed-forward block
     norm_first: bool
-    usual: bool  # each sub-layer follows the last, and has one norm
+    usual: bool  # the sub-layers run in sequence, each with one norm
 
     def site(self, kind: str, name: str) -> Site:
         return Site(self.stack, self.number, kind, name)
@@ -53,7 +53,7 @@ class Layer:
             for side, name in (("input", "hidden"), ("output", "output")):
                 found.append((self.matrices[-1], side, self.site("feed_forward", name)))
         if self.usual:
-            # A sum goes into its own norm, or with the norm first into the next one, and at last out of the layer.
+            # A residual sum feeds its own norm. With pre-norm it feeds the next norm, or is the layer's output.
             sums = [*((norm, "input") for norm in self.norms), (self.block, "output")][self.norm_first :]
             for kind, norm, place in zip((*self.attentions, "feed_forward"), self.norms, sums, strict=False):
                 found += [(norm, "output", self.site(kind, "norm")), (*place, self.site(kind, "residual"))]
@@ -94,7 +94,7 @@ def layers_of(known: Mapping[Site, nn.Module], calls: Calls) -> Iterator[Layer]:
 
 
 def _ends(model: Any, layers: Sequence[Layer], calls: Calls) -> tuple[list[nn.Module], list[nn.Module]]:
-    """What one stack calls before its layers, and after them."""
+    """The modules that a stack calls before its layers, and after them."""
     whole = _within(getattr(model, f"get_{layers[0].stack}")() if model.config.is_encoder_decoder else model, calls)
     in_layers = {each for layer in layers for each in layer.block.modules()}
     first = next(place for place, each in enumerate(whole) if each in in_layers and not _is_table(each))
@@ -107,7 +107,7 @@ def _marks_positions(module: nn.Module, config: Any) -> bool:
 
 
 def dissect(model: Any, layers: Sequence[Layer], calls: Calls, scores_scaled: bool) -> tuple[Parts, Taps] | None:
-    """The parts, and the sites outside the layers. None if it is not built as in Figure 1."""
+    """The parts, and the sites outside the layers. None if the model is not built as in Figure 1."""
     if not layers or not all(layer.usual for layer in layers):
         return None
     table, output, config = model.get_input_embeddings().weight, model.get_output_embeddings().weight, model.config

@@ -36,11 +36,11 @@ REPEATED = "Words: lamp tiger seven blue river oak coin lamp tiger seven blue ri
 
 
 def hub_examples(family: str, abilities: frozenset[Ability], mask: str | None, prefix: str) -> list[Example]:
-    if prefix:  # it translates what en-de does, and can be told another task
+    if prefix:  # the model translates English to German, and accepts other task prefixes
         return [*read_examples(bundled("pretrained") / "en-de"), Example("translate English to French: " + TIRED, "")]
     if family == "esm":  # a protein: each letter is an amino acid
         return [Example(UBIQUITIN, ""), Example(UBIQUITIN.replace("KQLED", f"KQ{mask}ED"), "")]
-    if family in ("t5", "mt5"):  # T5 is told its task in words
+    if family in ("t5", "mt5"):  # T5 needs a task prefix
         told = "translate English to German: "
         return [
             Example(

@@ -1,4 +1,4 @@
-"""Fetching a hub model, once it is known that the lab can open it."""
+"""Downloading a Hugging Face model, after checking that the lab can open it."""
 
 import re
 import shutil
@@ -31,12 +31,12 @@ def _talking_to_hub(name: str) -> Iterator[None]:
     from huggingface_hub import constants
 
     if constants.ENDPOINT != "https://huggingface.co":
-        constants.HF_HUB_DISABLE_XET = True  # Xet would go round the mirror, to Hugging Face's own storage
+        constants.HF_HUB_DISABLE_XET = True  # Xet would bypass the mirror and use Hugging Face's own storage
     try:
         yield
     except LabError:
         raise
-    except Exception as error:  # the hub's client passes on those of whichever HTTP library it is built on
+    except Exception as error:  # huggingface_hub lets the exceptions of its HTTP library through
         message = _("Cannot download '{name}'. {advice} A shipped model needs no download.")
         if http_status(error) in (401, 403, 404):
             message = _("Hugging Face has no open model '{name}'. Check its spelling, and whether it needs a login.")
@@ -44,7 +44,7 @@ def _talking_to_hub(name: str) -> Iterator[None]:
 
 
 def download_sizes(name: str) -> dict[str, int]:
-    """In bytes, of each file that `download` would fetch."""
+    """The size in bytes of each file that `download` would fetch."""
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
 
     with _talking_to_hub(name):
@@ -60,7 +60,7 @@ def download_sizes(name: str) -> dict[str, int]:
 
 
 def vetted_sizes(name: str) -> dict[str, int]:
-    """`download_sizes`, unless the model's settings, files or size show that it would be refused."""
+    """Like `download_sizes`, but raises if the model is unsupported, has no tokenizer or exceeds free memory."""
     from huggingface_hub import hf_hub_download
 
     sizes = download_sizes(name)
@@ -84,7 +84,7 @@ def download(
     progress: Callable[[float], object] = lambda _share: None,
     root: Path | None = None,
 ) -> Path:
-    """Into a plain folder, which gets its name only when it is whole. If `progress` raises, the download goes on."""
+    """Downloads to a temporary folder, renamed when complete. If `progress` raises, the download continues."""
     folder, size = folder_in(root or home() / "data", name), sum(sizes.values())
     partial = folder.with_name(f".{folder.name}.partial")
     try:
@@ -114,7 +114,7 @@ def _fetch(name: str, files: list[str], partial: Path, folder: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     with _talking_to_hub(name), filelock.FileLock(partial.with_suffix(".lock")):
-        if is_whole(folder):  # another process was first
+        if is_whole(folder):  # another process has finished the download
             return
         for cut_short in partial.rglob("*.incomplete"):
             cut_short.unlink()

@@ -34,7 +34,7 @@ def hub_name(model: str) -> str | None:
 
 
 def is_path(name: str) -> bool:
-    """hf: may also stand before a folder."""
+    """The prefix hf: may also precede a local folder."""
     return Path(name).is_absolute() or name.startswith((".", "~"))
 
 
@@ -55,7 +55,7 @@ def has_vocabulary(files: Iterable[str]) -> bool:
 
 
 def is_whole(folder: Path) -> bool:
-    """An interrupted download or copy lacks a file, or the end of one."""
+    """False if a file is missing or truncated, as after an interrupted download or copy."""
     index, weights = folder / "model.safetensors.index.json", {"model.safetensors"}
     with suppress(OSError, ValueError, LookupError, safetensors.SafetensorError):
         if index.exists():
@@ -75,8 +75,8 @@ def local_copy(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     folders = [folder_in(root, name) for root in data_folders()]
-    with suppress(ValueError):  # a name that the hub would not take
-        # None is a file that was never asked for. One that the model lacks is noted in the cache.
+    with suppress(ValueError):  # not a valid repository name
+        # None means never requested. A file that the repository lacks has a marker in the cache instead.
         vocabulary, settings = (try_to_load_from_cache(name, f"tokenizer{each}.json") for each in ("", "_config"))
         if isinstance(vocabulary, str) and settings is not None:
             folders.append(Path(vocabulary).parent)
@@ -84,7 +84,7 @@ def local_copy(name: str) -> Path | None:
 
 
 def move_into_place(partial: Path, folder: Path) -> None:
-    """Beside what an interrupted copy, or the user, left there."""
+    """Merges into an existing folder. An existing file with different content is set aside, not overwritten."""
     if not folder.exists():
         partial.rename(folder)
         return

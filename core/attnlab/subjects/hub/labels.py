@@ -1,4 +1,4 @@
-"""Any tokenizer's pieces, spelled as ours are: as they were typed, with ▁ for a space before them."""
+"""Labels for any tokenizer's pieces, in the lab's style: the text as typed, with ▁ for a leading space."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ def _as_bytes(piece: str) -> str:
 
 
 def label_of(tokenizer: Any, index: int) -> str:
-    """A piece alone. After a known piece, decoding shows whether it starts a word."""
+    """The label of one piece. Decoding it after a known piece shows whether it starts a word."""
     if index in tokenizer.all_special_ids:
         return tokenizer.convert_ids_to_tokens(index)
     anchor = tokenizer.encode("a", add_special_tokens=False)[-1:]
@@ -35,7 +35,7 @@ def label_of(tokenizer: Any, index: int) -> str:
 
 
 def labels_of(tokenizer: Any, ids: Sequence[int], text: str) -> list[str]:
-    """Cut from `text` where `ids` hold its pieces, since a piece of bytes may be only part of a character."""
+    """Takes labels from `text` by offset where possible, since a byte-level piece may be part of a character."""
     labels = [label_of(tokenizer, index) for index in ids]
     cut = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True)
     pieces, spans = cut["input_ids"], [tuple(each) for each in cut.get("offset_mapping", [])]

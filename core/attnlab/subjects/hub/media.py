@@ -1,4 +1,4 @@
-"""Hub models whose source is no text: patches of a picture, or frames of a sound."""
+"""Hugging Face models whose input is image patches or audio frames instead of text."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ NO_SPEECH = 0.6  # Whisper's own threshold
 
 
 class MediaModel(HubModel):
-    """Its `tokenizer` is that of its output, if it writes any text."""
+    """`tokenizer` is for the output, and is None if the model writes no text."""
 
     def __init__(self, name: str, network: Any, processor: Any, wiring: Wiring, writes: bool) -> None:
         TorchSubject.__init__(self, name, of_media_model(writes), wiring.heads)
@@ -62,7 +62,7 @@ def example_files(kind: str) -> list[Any]:
     folder = bundled("pretrained") / "examples"
     if kind == "frames":
         return sorted(folder.glob("*.ogg"))
-    matplotlib = Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent  # importing it takes a second
+    matplotlib = Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent  # importing Matplotlib takes a second
     return [*matplotlib.glob("mpl-data/sample_data/grace_hopper.jpg"), *sorted(folder.glob("*.png"))]
 
 
@@ -112,7 +112,7 @@ class Viewer(MediaModel):
         )
 
     def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
-        """For a model without labels, the class token's vector."""
+        """A model without a classification head returns the class token's vector instead of logits."""
         with probing(self._wiring, probe):
             result = self.network(pixel_values=_inputs(trace, copies, self.device))
         if "logits" not in result:
@@ -133,13 +133,13 @@ class Viewer(MediaModel):
         )
 
     def positions(self) -> Array | None:
-        """[patch, width]: the learned table, which may be for a finer grid than the pictures get."""
+        """[patch, width]: the learned position embeddings, whose grid may be finer than the input's."""
         table = getattr(self.network.base_model.embeddings, "position_embeddings", None)
         return table[0, 1:].cpu().numpy() if torch.is_tensor(table) else None
 
 
 def _not_too_thin(picture: Any) -> Any:
-    """A processor scales by the shorter side, so a strip would grow without bound."""
+    """Caps the aspect ratio: a processor scales by the shorter side, so a thin strip would become huge."""
     width, height = (min(side, 50 * min(picture.size)) for side in picture.size)
     return picture.resize((width, height))
 
@@ -165,11 +165,11 @@ class Listener(MediaModel):
 
     @property
     def alignment_heads(self) -> list[tuple[int, int]]:
-        """Those that the model's makers name."""
+        """The (layer, head) pairs that the model's generation config lists for word timestamps."""
         return [(layer, head) for layer, head in getattr(self.network.generation_config, "alignment_heads", None) or []]
 
     def _always_recorded(self) -> list[str | Site]:
-        """The encoder's weights are 54 MB a layer."""
+        """Leaves out the encoder's attention weights, which take 54 MB per layer."""
         return [
             Site.of_attention(kind, layer, "weights")
             for kind in ("decoder", "cross")
@@ -202,9 +202,9 @@ class Listener(MediaModel):
 
     @torch.no_grad()
     def _transcribed(self, features: Tensor, given: Sequence[int] | None) -> tuple[list[int], float]:
-        """Greedily, after the opening tokens: the start, the likeliest language, the task, and "no timestamps".
+        """Decodes greedily after the prompt tokens: start, likeliest language, task and "no timestamps".
 
-        Also the probability that it gives, after the start, to its token for a clip without speech.
+        Also returns the probability of the no-speech token directly after the start token.
         """
         settings, probe = self.network.generation_config, self.probe()
         decoder, ids, cache, read = probe.within(stack="decoder"), [settings.decoder_start_token_id], None, 0

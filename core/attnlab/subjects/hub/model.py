@@ -29,7 +29,7 @@ SHOWN_TOKENS = 10
 
 
 def _reserved_positions(network: Any) -> int:
-    """RoBERTa and its kin count positions from just after the padding token's id."""
+    """RoBERTa and related models number positions from the padding token's id + 1."""
     table = getattr(getattr(network.base_model, "embeddings", None), "position_embeddings", None)
     return 0 if (padding := getattr(table, "padding_idx", None)) is None else padding + 1
 
@@ -56,7 +56,7 @@ class HubModel(TorchSubject):
 
     def private_copy(self) -> Self:
         other = copy.copy(self)
-        other.network, other._wiring = copy.deepcopy((self.network, self._wiring))  # together: one names the other
+        other.network, other._wiring = copy.deepcopy((self.network, self._wiring))  # the wiring refers to modules
         return other
 
     def token(self, index: int) -> str:
@@ -144,7 +144,7 @@ class HubModel(TorchSubject):
         return self.spelled(self.continued(self.chat_ids(question), tokens, sampling)).strip()
 
     def chat_ids(self, question: str) -> list[int]:
-        """The question inside the model's template, which brings any start token itself."""
+        """The ids of the question in the model's chat template, which already includes any start token."""
         require_text(question, _("The question"))
         if not clean(question):
             raise empty_text()
@@ -159,7 +159,6 @@ class HubModel(TorchSubject):
         return last[0][0] if last else []
 
     def samples(self, prompt: Sequence[int], tokens: int, samplings: Sequence[Sampling]) -> Iterator[list[list[int]]]:
-        """After each step, what each sampling has written."""
         require_length(len(prompt) + token_count(tokens), _("The text with its continuation"), self.longest)
         self._require_positions(0, len(prompt) + tokens)
         with alone_on(self.device):
@@ -177,7 +176,7 @@ class HubModel(TorchSubject):
         return ids
 
     def word_ids(self, word: str, spaced: bool, limit: int) -> list[int]:
-        """Cut after a word of its own, since tokenizers differ in what they do to the start of a text."""
+        """Tokenizes `word` after a dummy "=", since tokenizers treat the start of a text in different ways."""
         before, whole = (self._pieces(each) for each in ("=", "=" + (" " if spaced else "") + word))
         ids = whole[len(before) :] if whole[: len(before)] == before else self._pieces(word)
         require_length(len(ids), _("The word"), limit)

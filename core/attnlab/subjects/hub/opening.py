@@ -1,4 +1,4 @@
-"""Opening a folder with `transformers`, and proving that our attention gives that model's own results."""
+"""Loading a folder with `transformers`, and checking that our attention reproduces the model's own results."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,16 +17,16 @@ from attnlab.subjects.hub.media import Listener, Viewer
 from attnlab.subjects.hub.model import HubModel
 from attnlab.subjects.hub.translator import HubTranslator
 
-_VIEWERS = ("vit", "dinov2", "dinov2_with_registers")
+_VISION_FAMILIES = ("vit", "dinov2", "dinov2_with_registers")
 _SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 def _role(config: Any, name: str) -> tuple[str, Any]:
-    """What the model writes, and the class that opens it."""
+    """The model's role, and the `transformers` class that loads it."""
     family = config.model_type
     if family == "whisper":
         return "frames", transformers.AutoModelForSpeechSeq2Seq
-    if family in _VIEWERS:
+    if family in _VISION_FAMILIES:
         labelled = any("Classification" in each for each in config.architectures or ())
         return "patches", transformers.AutoModelForImageClassification if labelled else transformers.AutoModel
     if family in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES and config.is_encoder_decoder:
@@ -52,7 +52,7 @@ def _naming_failures(name: str) -> Iterator[None]:
         yield
     except LabError:
         raise
-    except Exception as error:  # a stranger's files can fail anywhere in `transformers`
+    except Exception as error:  # third-party files can raise anything inside `transformers`
         if "trust_remote_code" in str(error):
             raise LabError(
                 _("{name} needs code of its own, which Attention Lab never runs.").format(name=name)
@@ -79,7 +79,7 @@ def _cannot_record(config: Any) -> LabError:
 
 
 def read_config(folder: Path, name: str) -> Any:
-    """Refuses what config.json alone rules out, so it needs no weights."""
+    """Rejects an unsupported model from config.json alone, so no weights need to be downloaded."""
     with one_model_at_a_time, _naming_failures(name):
         config = transformers.AutoConfig.from_pretrained(folder, **_SAFELY)
         if not _role(config, name)[1]._model_mapping[type(config)]._can_set_attn_implementation():
@@ -88,13 +88,12 @@ def read_config(folder: Path, name: str) -> Any:
 
 
 def _reader(folder: Path, name: str, role: str) -> Any:
-    """What turns a text, a picture or a sound into the model's input."""
     if role in ("patches", "frames"):
         return (transformers.AutoImageProcessor if role == "patches" else transformers.AutoProcessor).from_pretrained(
             folder, **_SAFELY
         )
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_SAFELY)
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:  # with no files, it makes up an empty one
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:  # without files, `transformers` builds an empty tokenizer
         raise LabError(_("{name} has no tokenizer files. Save its tokenizer in the same folder.").format(name=name))
     return tokenizer
 

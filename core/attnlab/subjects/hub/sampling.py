@@ -13,7 +13,7 @@ from attnlab.subjects.hub.wiring import Wiring, probing
 def samples(
     network: Any, wiring: Wiring, probe: Probe, prompt: Sequence[int], tokens: int, samplings: Sequence[Sampling]
 ) -> Iterator[list[list[int]]]:
-    """After each step, what each sampling has written, without an end token. They share the prompt's pass."""
+    """After each step, yields each sampling's ids so far, without an end token. The prompt is run only once."""
     probe, ends = probe.within(stack="decoder"), network.generation_config.eos_token_id
     ends = set(ends) if isinstance(ends, list) else {ends}
     generators, going = [each.generator() for each in samplings], [True] * len(samplings)

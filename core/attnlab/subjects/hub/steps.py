@@ -1,4 +1,4 @@
-"""A `transformers` encoder–decoder as the lab's search drives it, one token at a time."""
+"""Adapts a `transformers` encoder–decoder to the lab's search, which decodes one token at a time."""
 
 from typing import Any
 

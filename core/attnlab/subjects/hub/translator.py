@@ -30,8 +30,8 @@ from attnlab.trace import Trace
 
 BATCH_TOKENS = 1000  # source tokens × beam in one search
 _TRANSLATING_FAMILIES = "marian", "m2m_100", "mbart", "nllb-moe", "fsmt"
-_IGNORED = -100  # by the loss
-# How T5 is told its tasks, and the gaps that it was pretrained to fill.
+_IGNORED = -100  # the label that cross_entropy ignores
+# T5's task prefixes, and the sentinel tokens of its pretraining.
 _T5_TASK = re.compile(
     r"\s*(translate [^:]{1,40}|summari[sz]e|question|(cola|mnli|mrpc|qnli|qqp|rte|sst2|stsb|cb|copa|multirc|record|wic"
     r"|wsc)( \w+)?)\s*:|.*<extra_id_\d",
@@ -40,7 +40,7 @@ _T5_TASK = re.compile(
 
 
 def _german_prefix(config: Any) -> str:
-    """FLAN-T5 has inherited this setting, but takes instructions in any words. Only it is gated."""
+    """FLAN-T5 inherits T5's prefix setting but needs no prefix. Its gated activation tells it apart from T5."""
     task = (getattr(config, "task_specific_params", None) or {}).get("translation_en_to_de", {})
     return "" if getattr(config, "is_gated_act", False) else str(task.get("prefix", ""))
 
@@ -120,7 +120,7 @@ class HubTranslator(HubModel, Searcher):
         return total
 
     def decode(self, ids: Sequence[int]) -> str:
-        """The unknown token leaves a mark, where `transformers` would drop it with the other special ones."""
+        """Shows a mark for the unknown token, which `transformers` would drop with the other special tokens."""
         skipped = set(self.tokenizer.all_special_ids) - {self._unknown}
         text = self.tokenizer.decode([each for each in ids if each not in skipped], clean_up_tokenization_spaces=False)
         return text if self._unknown is None else text.replace(self.tokenizer.unk_token, UNKNOWN_MARK)

@@ -1,7 +1,7 @@
-"""Our probe inside a `transformers` model, with no code for any one family.
+"""Attaches the lab's probe to a `transformers` model, with no code specific to a model family.
 
-One registered function computes every attention. A first pass on a tiny input shows which module is which. The
-hooks stay on the model but hold nothing: a call's probe travels in a context variable.
+One registered function computes every attention. A first pass on a tiny input identifies each module's role. The
+hooks stay on the model but are stateless: each call's probe is passed in a context variable.
 """
 
 import sys
@@ -26,8 +26,8 @@ from attnlab.subjects.parts import Parts
 from attnlab.trace import ATTENTIONS, Site
 
 IMPLEMENTATION = "attnlab"
-SOURCE_LENGTH, TARGET_LENGTH = 5, 3  # of the first pass; they differ, so that shapes tell the kinds apart
-FUSED_FROM = 1024  # queries, as in Whisper's encoder
+SOURCE_LENGTH, TARGET_LENGTH = 5, 3  # of the first pass; unequal, so that shapes identify the kind of attention
+FUSED_FROM = 1024  # with more queries, as in Whisper's encoder, unprobed attention uses the fused kernel
 LARGE_SCORE = 100
 
 Place = dict[str, Any]  # the arguments of Probe.within
@@ -38,10 +38,10 @@ Seen = Callable[
 
 @dataclass
 class Wiring:
-    # A module that several layers share has a place for each, in the order of its calls.
+    # A module that several layers share has one place per layer, in call order.
     places: dict[tuple[nn.Module, str], list[Place]] = field(default_factory=lambda: defaultdict(list))
     heads: dict[str, tuple[int, int]] = field(default_factory=dict)
-    parts: Parts | None = None  # if its layers are those of Figure 1
+    parts: Parts | None = None  # None unless the model's layers match Figure 1
     is_faithful: bool = True  # our attention equals the family's own
 
 
@@ -111,7 +111,7 @@ def _attend(
 
 
 def _agrees_with_its_family(module: nn.Module, query: Tensor, arguments: tuple[Any, ...], options: Any) -> bool:
-    """Also on large scores, since a difference such as a cap on them hides on a short, mild input."""
+    """Also compares on large scores, since a difference such as soft-capping does not show on small ones."""
     if not (eager := getattr(sys.modules[type(module).__module__], "eager_attention_forward", None)):
         return True  # the whole model's output is compared in any case
     query = query[:, :, :SOURCE_LENGTH] if query.size(2) > FUSED_FROM else query
@@ -139,10 +139,10 @@ def _pass_output(name: str, module: nn.Module, _inputs: Any, output: Any) -> Any
 def _pass_input(
     name: str, module: nn.Module, arguments: tuple[Any, ...], keywords: dict[str, Any]
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """Its first tensor, wherever that stands: some families pass it once each for q, k and v."""
+    """Probes the first tensor argument and replaces every occurrence: some families pass it as q, k and v."""
     x = next(each for each in (*arguments, *keywords.values()) if torch.is_tensor(each))
     probe = _probe_at(module, name)
-    if name == "residual" and probe.edits:  # in place, since the path around a norm holds this same tensor
+    if name == "residual" and probe.edits:  # in place, since the residual path uses this same tensor
         x.copy_(probe(name, x.clone()))
         return arguments, keywords
     edited = probe(name, x)
@@ -153,7 +153,7 @@ def _pass_input(
 
 
 class _Survey:
-    """What the first pass shows."""
+    """Collects the wiring during the first pass."""
 
     def __init__(self, model: Any, only_kind: str | None) -> None:
         self.wiring = Wiring()
@@ -225,6 +225,6 @@ def wire(model: Any, only_kind: str | None, first_pass: Callable[[], Tensor]) ->
     for module, name in survey.wiring.places:
         if (module, name) in survey.at_input:
             module.register_forward_pre_hook(partial(_pass_input, name), with_kwargs=True)
-        elif name != "weights":  # a layer's last sum comes before its state
+        elif name != "weights":  # a layer's last residual hook must run before its state hook
             module.register_forward_hook(partial(_pass_output, name), prepend=name == "residual")
     return survey.wiring, result
