@@ -26,7 +26,7 @@ _one_figure_at_a_time = threading.Lock()  # Matplotlib is not thread-safe
 
 
 def picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
-    """One head or all of them, and notes for the user."""
+    """A picture of the chosen head, or of all heads, and notes for the user."""
     return rendered(
         partial(_figure, maps, chosen),
         "".join(
@@ -44,10 +44,10 @@ def picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str
 
 
 def rendered(draw: Callable[[dict[str, Any]], Figure], text: str, extension: str) -> tuple[bytes, list[str]]:
-    """`draw` gets the options for its text: fonts that have the characters of `text`, and no mathematics."""
+    """`draw` receives Matplotlib text options: fonts that cover `text`, and math parsing turned off."""
     families, notes = fonts_for(text)
     with _one_figure_at_a_time, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # said once, in the note
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `notes` reports missing glyphs once
         content = io.BytesIO()
         draw({"fontfamily": families, "parse_math": False}).savefig(content, format=extension, dpi=150)
     return content.getvalue(), notes
@@ -64,7 +64,7 @@ def fonts_for(text: str) -> tuple[list[str], list[str]]:
 
 
 def _add_new_fonts() -> bool:
-    """Matplotlib lists the system's fonts once and for all, so it would miss the one that the note asks for."""
+    """Matplotlib caches its font list, so it would miss a font that the user installs after reading the note."""
     new = set(font_manager.findSystemFonts()) - {font.fname for font in font_manager.fontManager.ttflist}
     for path in new:
         with suppress(OSError, RuntimeError, ValueError):
@@ -108,7 +108,7 @@ def _label(axes: Axes, queries: Sequence[str], keys: Sequence[str], most: int, t
 
 
 def _fonts(text: str) -> tuple[list[str], set[str]]:
-    """Families that between them have the characters of `text`, and the characters that none has."""
+    """Font families that together cover `text`, and the characters that no font has."""
     families, missing = [], set(text)
     regular = (font for font in font_manager.fontManager.ttflist if font.weight == 400 and font.style == "normal")
     for entry in sorted(
@@ -125,7 +125,7 @@ def _fonts(text: str) -> tuple[list[str], set[str]]:
         with suppress(OSError, RuntimeError, ValueError):  # a font that FreeType cannot open
             font = font_manager.get_font(entry.fname)
             found = {each for each in missing if font.get_char_index(ord(each))}
-            if found and "Last Resort" not in entry.name:  # that one draws a box for every character
+            if found and "Last Resort" not in entry.name:  # this font draws a box for every character
                 families.append(entry.name)
                 missing -= found
     return families, missing

@@ -67,7 +67,7 @@ def export(trace: Trace, extension: str, view: View) -> Export:
 
 
 def _picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
-    """A matrix, or for patches the class token's attention over the picture."""
+    """A heatmap or, for an image model, the class token's attention over the image."""
     from attnlab.exports.overlays import overlay_picture  # Matplotlib takes a second to import
     from attnlab.exports.pictures import picture
 
@@ -80,7 +80,7 @@ def _picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: st
 
 
 def notebook_html(trace: Trace) -> str:
-    """Each kind's most telling head as a plain image, which any notebook shows, and BertViz for those that run it."""
+    """For each kind of attention: its most telling head as an image, and BertViz for notebooks that run scripts."""
     parts = [f"<p><b>{html.escape(trace.source)}</b><br>{html.escape(trace.target)}</p>"]
     for kind in trace.kinds[::-1]:
         maps = AttentionMaps.of(trace, kind)
@@ -107,9 +107,9 @@ def _bertviz(maps: AttentionMaps, layer: int) -> str:
 
 
 def font_notes(trace: Trace) -> list[str]:
-    """What a picture of `trace` would warn of."""
+    """The missing-font warnings that a picture of `trace` would give."""
     text = trace.source + trace.target
-    if max(text, default="") < "\u0250":  # Matplotlib brings a Latin font, and takes a second to import
+    if max(text, default="") < "\u0250":  # Latin needs no check, which saves Matplotlib's slow import
         return []
     from attnlab.exports.pictures import fonts_for
 
@@ -122,11 +122,10 @@ def _as_text(label: str) -> str:
 
 
 def as_csv(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """Every string stays text."""
     content = io.StringIO()
     cells = ([_as_text(each) if isinstance(each, str) else each for each in row] for row in rows)
     csv.writer(content).writerows(chain([headings], cells))
-    return content.getvalue().encode("utf-8-sig")  # the mark tells Excel that this is UTF-8
+    return content.getvalue().encode("utf-8-sig")  # the byte order mark tells Excel that this is UTF-8
 
 
 def _csv(all_maps: Sequence[AttentionMaps], chosen: tuple[int, Head] | None) -> bytes:

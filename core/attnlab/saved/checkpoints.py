@@ -1,4 +1,4 @@
-"""Checkpoints: one safetensors file for each, so that a single rename makes it appear whole."""
+"""Each checkpoint is one safetensors file, so that a single rename writes it atomically."""
 
 import json
 import zlib
@@ -79,7 +79,7 @@ class Checkpoints:
         return Checkpoint(step, weights, optimizer, json.loads(metadata["progress"]))
 
     def newest(self, note: Callable[[str], None]) -> Checkpoint | None:
-        """The newest that is whole. `note` hears of each damaged one on the way."""
+        """The newest intact checkpoint. Calls `note` for each damaged checkpoint that it skips."""
         for step in reversed(self.steps()):
             if checkpoint := self._load_or_note(step, note):
                 return checkpoint
@@ -98,9 +98,9 @@ class Checkpoints:
         return {name: tensor / count for name, tensor in total.items()}
 
     def keep_only(self, steps: Collection[int]) -> None:
-        """Also removes what a killed writer left half written."""
+        """Also removes the partial files that a killed trainer left."""
         for path in (*map(self.path, set(self.steps()).difference(steps)), *self.folder.glob(".*.partial")):
-            with suppress(OSError):  # Windows keeps a file that is being read; the next pruning takes it
+            with suppress(OSError):  # Windows cannot delete an open file; the next call retries
                 path.unlink()
 
     def _load_or_note(self, step: int, note: Callable[[str], None]) -> Checkpoint | None:

@@ -28,7 +28,7 @@ def append_row(path: Path, row: Row) -> None:
 
 
 def read_rows(path: Path, kind: str) -> list[Row]:
-    """In order of step. Torn lines are passed over, and steps that a resume repeated appear once."""
+    """In order of step. Skips partly written lines, and keeps only the last row of a step that a resume repeated."""
     rows: list[Row] = []
     for line in path.read_bytes().split(b"\n") if path.is_file() else ():
         try:

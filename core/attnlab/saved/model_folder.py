@@ -54,7 +54,7 @@ def read_model(folder: Path) -> tuple[Network, Tokenizer]:
 
 
 def network_with(config: ModelConfig, weights: Mapping[str, Tensor], settings: Path) -> Network:
-    """The sizes are compared first, since a wrong number in `settings` could fill the memory."""
+    """Compares parameter counts before building, since a wrong size in `settings` could exhaust the memory."""
     if parameter_count(config) == sum(each.numel() for each in weights.values()):
         network = build_network(config)
         with suppress(RuntimeError):

@@ -64,12 +64,11 @@ def delete_run(run_id: str, run: Run) -> None:
         (runs_folder() / f"{run_id}.json").unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(run.folder, error) from error
-    with suppress(OSError):  # it still holds files of the user's own
+    with suppress(OSError):  # the folder still holds the user's own files
         run.folder.rmdir()
 
 
 def zip_model(run: Run) -> bytes:
-    """A finished run's model folder, under the run's id."""
     if not (run.model_folder / "config.json").exists():
         raise damaged(run.model_folder, _("`attnlab resume` rebuilds it")) if run.exists() else gone()
     return zipped(run.folder.name, {path.name: path.read_bytes() for path in sorted(run.model_folder.glob("[!.]*"))})
@@ -83,14 +82,14 @@ def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
 
 
 def zip_run(run: Run, reworded: Callable[[str], str] = str) -> bytes:
-    """`reworded` may take the machine's folders out of its settings, notes and log."""
+    """`reworded` filters the run's settings, notes and log, for example to hide server paths."""
     if not run.exists():
         raise gone()
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
         for top in run.own_paths():
             for path in sorted(top.rglob("[!.]*")) if top.is_dir() else [top]:
-                with suppress(FileNotFoundError):  # a live run has just pruned this checkpoint
+                with suppress(FileNotFoundError):  # the trainer has just deleted this checkpoint
                     name = path.relative_to(run.folder.parent).as_posix()
                     if path.parent == run.folder and path.suffix in (".json", ".txt", ".log"):
                         archive.writestr(name, reworded(path.read_bytes().decode(errors="replace")))

@@ -23,7 +23,7 @@ SETTINGS_FILE, METRICS_FILE, SNAPSHOTS_FILE, LOCK_FILE = "run.json", "metrics.js
 WORDS_FILE, CHECKPOINTS = "words.json", "checkpoints"
 STARTUP_SECONDS = 30  # how long a new worker may take to claim its folder
 
-# Two readers that tried a lock at once would each take the other for a writer.
+# Readers test the writer's lock by taking it, so two concurrent readers would mistake each other for a writer.
 _one_reader_at_a_time = threading.Lock()
 
 
@@ -57,7 +57,7 @@ def refuse_used_folder(folder: Path) -> None:
 
 @contextmanager
 def _writer_lock(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its holder dies, however it dies."""
+    """The operating system releases the lock when the holding process dies, even in a crash."""
     lock = filelock.FileLock(folder / LOCK_FILE)
     try:
         lock.acquire(timeout=1)
@@ -94,7 +94,7 @@ class Run:
     def create(cls, folder: Path, config: RunConfig, recipe: str, device: str | None = None, lane: int = 0) -> Self:
         refuse_used_folder(folder)
         with _writer_lock(folder):
-            refuse_used_folder(folder)  # again, now that no one else can be creating it
+            refuse_used_folder(folder)  # check again while holding the lock
             stored = {"format": FORMAT, "version": VERSION, "recipe": recipe, "device": device, "created": time.time()}
             write_json(folder / SETTINGS_FILE, {**stored, "lane": lane, "config": dataclasses.asdict(config)})
             run = cls(folder)
@@ -103,13 +103,12 @@ class Run:
 
     @contextmanager
     def owned(self) -> Iterator[None]:
-        """The right to write."""
         with _writer_lock(self.folder):
-            self._read_settings()  # the last owner may have lengthened the run
+            self._read_settings()  # the previous writer may have added steps
             yield
 
     def lengthened(self, steps: int | None) -> RunConfig:
-        """Its settings, with `steps` in all."""
+        """The run's config, extended to a total of `steps`."""
         train = self.config.train
         if steps is None or steps == train.steps:
             return self.config
@@ -118,7 +117,7 @@ class Run:
         return self.config.changed({"train.steps": steps, "train.earlier_ends": (*train.earlier_ends, train.steps)})
 
     def store(self, config: RunConfig) -> None:
-        """More steps, or the corpus's new place. Only the owner may."""
+        """Saves a config with more steps or a moved corpus. The caller must hold the writer lock."""
         if config.train.steps != self.config.train.steps:
             self.set_status("starting")  # first, so that a crash cannot leave a longer run marked as finished
         if config != self.config:
@@ -133,7 +132,7 @@ class Run:
         just_started = status.state == "starting" and abs(time.time() - status.since) < STARTUP_SECONDS
         if not status.active or just_started or self._has_writer():
             return status
-        # Read again: the writer may have ended properly between the first read and the look at its lock.
+        # Read again: the writer may have finished normally between the first read and the lock check.
         latest = self._stored_status()
         if latest != status:
             return latest
@@ -153,7 +152,7 @@ class Run:
             return self.folder.name
 
     def rename(self, name: str) -> None:
-        """The folder keeps its own name, so a worker and links to the run are undisturbed."""
+        """Changes only the display name, not the folder, so workers and links keep working."""
         if not 0 < len(name := " ".join(name.split())) <= 80:
             raise LabError(_("A name needs 1 to 80 characters."))
         write_atomically(self._name_file(), name.encode(errors="replace"))
@@ -162,7 +161,7 @@ class Run:
         return self.model_folder.is_dir() or any(self.checkpoint_folder.glob("step-*"))
 
     def notes(self) -> list[str]:
-        """What the trainer adjusted, dropped or passed over."""
+        """The trainer's notes on what it adjusted, dropped or skipped."""
         with suppress(KeyError, TypeError, ValueError):
             return list(map(from_stored, read_versioned(self._notes_path, NOTES_FORMAT, VERSION)["notes"]))
         with suppress(OSError):
@@ -186,7 +185,7 @@ class Run:
         self._stop_path.unlink(missing_ok=True)
 
     def own_paths(self) -> list[Path]:
-        """What the lab put in the folder, with run.json last. A user's own files are not among them."""
+        """The paths that the lab created in the folder, with run.json last. Excludes the user's own files."""
         paths = [value for value in vars(self).values() if isinstance(value, Path) and value != self.folder]
         return [path for path in (*paths, self.folder / SETTINGS_FILE) if path.exists()]
 
@@ -199,7 +198,7 @@ class Run:
             self.config = RunConfig.from_stored(self._stored["config"])
             self.recipe = str(self._stored["recipe"])
             self.created = float(self._stored["created"])
-            self.lane = int(self._stored.get("lane", 0))  # which queue it waits in
+            self.lane = int(self._stored.get("lane", 0))  # the queue that the run waits in
             self.device: str | None = self._stored.get("device")
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise damaged(self.folder / SETTINGS_FILE, error) from error
@@ -214,10 +213,10 @@ class Run:
             return Status("interrupted", self.created)  # a resume works out the rest from the checkpoints
 
     def _has_writer(self) -> bool:
-        if not self.folder.is_dir():  # taking the lock would bring a deleted folder back
+        if not self.folder.is_dir():  # taking the lock would recreate a deleted folder
             return False
         try:
             with _one_reader_at_a_time, filelock.FileLock(self.folder / LOCK_FILE, timeout=0):
                 return False
-        except OSError as error:  # a Timeout is one; any other means a folder that no one can write
+        except OSError as error:  # Timeout is an OSError; any other OSError means that the folder is not writable
             return isinstance(error, filelock.Timeout)

@@ -1,4 +1,4 @@
-"""What a run records for the eye at each validation: a few outputs, and every head on one fixed example."""
+"""What a run records for display at each validation: a few outputs, and every head on one fixed example."""
 
 import base64
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from attnlab.saved.metrics import Row, read_rows
 from attnlab.trace import Trace, arrays_of
 
-_LEVELS = 255  # a byte for each weight is as fine as a colour scale
+_LEVELS = 255  # one byte per weight is precise enough for a colour scale
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Runs started from the app: each is a detached `attnlab resume --queue`, which waits for its lane's lock.
 
-There is one lane, except that the arms of a race spread over several.
+A lane is a queue that trains one run at a time. All runs share one lane, except that a race's arms use several.
 Nothing here imports PyTorch, so a waiting worker is small.
 """
 
@@ -43,7 +43,7 @@ def spawn(run: Run) -> None:
             )
     except OSError as error:
         raise cannot_write(run.log_path, error) from error
-    threading.Thread(target=process.wait, daemon=True).start()  # so that it leaves no zombie
+    threading.Thread(target=process.wait, daemon=True).start()  # reaps the child, to avoid a zombie
 
 
 def continue_in_background(run: Run, steps: int | None = None) -> None:
@@ -51,7 +51,7 @@ def continue_in_background(run: Run, steps: int | None = None) -> None:
     if run.status().active:
         raise LabError(_("This run is already going."))
     with run.owned():
-        if steps == run.config.train.steps:  # another tab has lengthened it, and it has finished
+        if steps == run.config.train.steps:  # another tab has already trained the run to `steps`
             return
         run.store(run.lengthened(steps))
         run.clear_stop()
@@ -74,10 +74,10 @@ def runs_ahead(run: Run, running_too: bool = False) -> list[Run]:
 
 @contextmanager
 def turn(run: Run) -> Iterator[bool]:
-    """Wait in line. Gives False if the run was stopped first. The caller owns the run."""
-    with suppress(psutil.Error):  # pages come first on a busy machine
+    """Waits for the lane's lock. Yields False if the run was stopped first. The caller holds `run.owned()`."""
+    with suppress(psutil.Error):  # lower priority, so that the app stays responsive
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
-    before = run.status()  # its place is from when it was asked for, however slowly this process started
+    before = run.status()  # the queue is ordered by request time, however slowly this process started
     run.set_status("queued", since=before.since if before.state == "starting" else None)
     slot = filelock.FileLock(home() / f"lane-{run.lane}.lock")
     while not run.stop_requested():
@@ -87,7 +87,7 @@ def turn(run: Run) -> Iterator[bool]:
                 slot.acquire(timeout=0)
                 run.set_status("running")
                 break
-        time.sleep(min(LONGEST_POLL_SECONDS, POLL_SECONDS * (1 + ahead)))  # thirty may be waiting
+        time.sleep(min(LONGEST_POLL_SECONDS, POLL_SECONDS * (1 + ahead)))  # poll less often further back
     try:
         yield slot.is_locked
     finally:
