@@ -18,8 +18,8 @@ from attnlab.trace import Array, Trace
 WAYS = ("predicted", "read")  # a decoder position stands for the word that it predicts, or the one that it reads
 Links = dict[tuple[int, int], bool]  # (source word, target word), to whether the link is sure
 _LINK = re.compile(r"(\d+)([-?pP])(\d+)")
-MOST_STRAYS = 0.005  # of the links. People slip, but more means that the files do not belong together
-_MARKS = ("<s>", "</s>", "<pad>")
+MOST_OUT_OF_RANGE = 0.005  # share of links out of range. A few are typos; more means mismatched files
+_SPECIAL_TOKENS = ("<s>", "</s>", "<pad>")
 
 
 def _links(line: str, number: int, name: object) -> Links:
@@ -34,7 +34,7 @@ def _links(line: str, number: int, name: object) -> Links:
 
 
 def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tuple[list[Links], list[str]]:
-    """One line for each pair, and notes. Links that fit only turned round, or counted from 1, are read that way."""
+    """Returns each pair's links, and notes. Detects links that are target-first or that count from 1."""
     read = [(number, _links(line, number, name)) for number, line in enumerate(lines, 1)]
     while len(read) > len(pairs) and not read[-1][1]:
         read.pop()
@@ -50,7 +50,7 @@ def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tup
     base = min(1, *map(min, every))
 
     def fitted(way: int) -> tuple[list[Links], list[tuple[int, str, list[int]]]]:
-        """The links that lie inside their pair, and for each other its line, its spelling and the pair's lengths."""
+        """Each pair's in-range links, and (line number, text, sentence lengths) for each out-of-range link."""
         inside, outside = [Links() for _pair in pairs], []
         for (number, links), size, kept in zip(read, sizes, inside, strict=True):
             for link, sure in links.items():
@@ -69,15 +69,15 @@ def read_links(lines: Iterable[str], name: object, pairs: Sequence[Pair]) -> tup
         number, link, (sources, targets) = strays[0]
         fault = _("Line {number} of {name} has the link {link}, but that pair has {sources} and {targets} words.")
         fault = fault.format(number=number, name=name, link=link, sources=sources, targets=targets)
-        if len(strays) > MOST_STRAYS * len(every):
+        if len(strays) > MOST_OUT_OF_RANGE * len(every):
             raise LabError(fault, _("Words are what lies between spaces, so use the text that was aligned."))
         notes.append(joined(fault, _("Such links are left out: {count}.").format(count=len(strays))))
     return found, notes
 
 
 def _membership(tokens: Sequence[str], words: int) -> Array:
-    """[word, piece]. Words before the last so many, such as T5's prefix, are left out, and so are marks."""
-    real = np.array([token not in _MARKS for token in tokens])
+    """[word, piece] for the last `words` words, which leaves out T5's prefix. Special tokens are in no word."""
+    real = np.array([token not in _SPECIAL_TOKENS for token in tokens])
     starts = np.array([token.startswith(WORD_START) for token in tokens]) | (np.arange(len(tokens)) == real.argmax())
     numbers = np.cumsum(starts & real) - 1
     if numbers[-1] + 1 < words:
@@ -86,9 +86,9 @@ def _membership(tokens: Sequence[str], words: int) -> Array:
 
 
 def hits(trace: Trace, links: Links) -> tuple[Array, float, int]:
-    """Each target word is linked to its heaviest source word. A sure link that is found counts twice.
+    """Links each target word to the source word with the most weight. Finding a sure link counts twice.
 
-    Returns the hits of [way, layer, head], those of the diagonal, and the most that there could be.
+    Returns the hits as [way, layer, head], the hits of the diagonal baseline, and the maximum possible.
     """
     source, target = (
         _membership(trace.source_tokens, len(trace.source.split())),
@@ -138,7 +138,7 @@ class Alignment:
         ], 1 - counts @ self.diagonal_hits / sizes
 
     def held_out(self, way: str | None = None) -> HeldOut:
-        """Without a `way`, that is chosen too."""
+        """If `way` is None, the best way is chosen along with the head."""
         choosing = np.arange(len(self.sizes)) % 2 == 0
         errors = self.errors(choosing[None].astype(float))[0][0]
         errors[[each != (way or each) for each in WAYS]] = np.inf

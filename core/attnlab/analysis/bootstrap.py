@@ -1,4 +1,4 @@
-"""Intervals by the bootstrap over sentences."""
+"""Bootstrap confidence intervals, resampling sentences."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ RESAMPLES, SEED = 1000, 0
 
 
 def resamples(count: int) -> Array:
-    """[sample, sentence]: how often each is drawn. The first sample is the corpus itself."""
+    """[sample, sentence]: how often each sentence is drawn. The first sample is the corpus itself."""
     drawn = np.random.default_rng(SEED).multinomial(count, np.full(count, 1 / count), RESAMPLES)
     return np.vstack([np.ones(count), drawn]).astype(np.float32)
 

@@ -11,7 +11,7 @@ _BFLOAT16_KERNELS = 32 * 10**8  # a CPU keeps a kernel and its buffers for each 
 
 
 def forward_flops(model: ModelConfig, source: int, target: int, cached: int = 0) -> dict[str, int]:
-    """Of the matrix products for one pair, as written: masked scores count. Training takes about three times this.
+    """Matrix-product FLOPs for one sentence pair, including masked scores. Training takes about three times this.
 
     `source` counts its EOS. The decoder reads `target` tokens after `cached` earlier ones.
     """
@@ -54,13 +54,13 @@ def _convolutional_work(model: ModelConfig, source: int, target: int, _cached: i
 
 
 def _mamba_work(model: ModelConfig, source: int, target: int, cached: int) -> tuple[int, int]:
-    """The scan is no matrix product, so it is not counted."""
+    """The scan is not a matrix product, so it is not counted."""
     each_channel = 3 * model.d_model + MAMBA_KERNEL + 2 * (model.step_rank + MAMBA_STATE)
     return 0, model.layers * model.d_ff * each_channel * (target + (source - 1) * (not cached))
 
 
 def cache_bytes(model: ModelConfig, source: int, target: int) -> int:
-    """Of one hypothesis's keys and values, or of Mamba's state, in float32. A Transformer holds one pair a token."""
+    """The float32 size of one hypothesis's key–value cache (a key and a value per token), or of Mamba's state."""
     if model.architecture == "mamba":
         return _FLOAT * model.layers * model.d_ff * (MAMBA_STATE + MAMBA_KERNEL - 1)
     tokens = source + target - (model.architecture == "decoder-only")
@@ -75,18 +75,18 @@ def cache_bytes(model: ModelConfig, source: int, target: int) -> int:
 
 
 def training_bytes(config: RunConfig, ranks: int = 1) -> int:
-    """An estimate of the peak memory of one rank's training, without the corpus, where the device shares the host's."""
+    """Estimated peak training memory of one rank, without the corpus, on a device that shares the host's memory."""
     kernels = _BFLOAT16_KERNELS if config.train.precision == "bfloat16" else 0
     return device_bytes(config, ranks) + host_bytes(config) + kernels - _PYTORCH_ITSELF
 
 
 def host_bytes(config: RunConfig) -> int:
-    """Saving and averaging make seven copies of the weights, as measured on base and big. No card holds those."""
+    """Saving and averaging make seven copies of the weights (measured on base and big), all in host memory."""
     return _PYTORCH_ITSELF + _FLOAT * 7 * parameter_count(config.model)
 
 
 def disk_bytes(config: RunConfig) -> int:
-    """The checkpoints that a run keeps, with one more that is being written, or the model."""
+    """The checkpoints that a run keeps, plus room for the next checkpoint or the final model."""
     train = config.train
     kept = min(max(2, train.average), math.ceil(train.steps / train.checkpoint_every))
     return _FLOAT * 3 * parameter_count(config.model) * (kept + 1)
@@ -96,7 +96,7 @@ def device_bytes(config: RunConfig, ranks: int = 1) -> int:
     model, train = config.model, config.train
     state = (4 + (ranks > 1)) * parameter_count(model)  # weights, gradients, two moments, and what ranks exchange
     attention = 2 * model.heads * (model.key_width + model.value_width) + 3 * model.d_model
-    if model.scoring == "additive":  # a vector for each key, of which a sentence has about this many
+    if model.scoring == "additive":  # one vector per key, assuming at most 64 keys per sentence
         attention += model.heads * model.key_width * min(config.data.max_tokens, 64)
     feed_forward = model.d_ff * (1 if model.feed_forward == "relu" else 4) + 3 * model.d_model
     rival = model.d_ff * (24 + 4 * MAMBA_STATE * (model.architecture == "mamba"))

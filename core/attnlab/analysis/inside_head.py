@@ -11,8 +11,8 @@ SITES = ("input", "q", "k", "v", "scale", "bias", "mask", "head_output", "output
 
 
 def sites_for(model: Subject) -> tuple[str, ...]:
-    """Scores are as large as the weights, so they are kept only where q·k cannot give them back."""
-    if model.reads == "frames":  # its positions are pooled for drawing, so it has no view of single ones
+    """Scores take as much memory as the weights, so they are recorded only if q·k cannot reproduce them."""
+    if model.reads == "frames":  # audio frames are pooled for drawing, so no view shows a single frame
         return ()
     return SITES if Ability.SCALE in model.abilities else (*SITES, "scores")
 
@@ -36,7 +36,7 @@ class InsideHead:
 
     @classmethod
     def of(cls, trace: Trace, kind: str, layer: int, head: int, query: int) -> Self:
-        """`trace` must hold the `sites_for` its model."""
+        """`trace` must have recorded `sites_for(model)`."""
         sites = {name: Site.of_attention(kind, layer, name) for name in (*SITES, "scores", "weights")}
         at = {name: trace[site] for name, site in sites.items() if site in trace.arrays}
         scale, bias = at.get("scale"), at["bias"][head, query] if "bias" in at else 0

@@ -22,10 +22,10 @@ def without_positions(model: OwnModel, stacks: tuple[str, ...]) -> OwnModel:
 
 
 def without_causal_mask(model: OwnModel) -> OwnModel:
-    """A window or a stride stays, and then reaches both ways."""
+    """A sliding window or a stride still applies, but in both directions."""
 
     def both_ways(mask: Array) -> Array:
-        """Under a cache the mask is not square, and its one query already sees every key."""
+        """With a key–value cache the mask is not square, and its single query already sees every key."""
         return mask | mask.swapaxes(-1, -2) if mask.shape[-2] == mask.shape[-1] else mask
 
     sites = [site for site in _named(model, "mask") if (site.stack, site.kind) == ATTENTIONS["decoder"]]
@@ -33,7 +33,7 @@ def without_causal_mask(model: OwnModel) -> OwnModel:
 
 
 def without_residuals(model: OwnModel, stack: str, layer: int) -> OwnModel:
-    """In one layer, each sum is replaced by the sub-layer's output alone. For one thread at a time."""
+    """In one layer, replaces each residual sum by the sub-layer's output alone. The result is not thread-safe."""
     outputs: list[Array] = []
 
     def keep(output: Array) -> Array:

@@ -28,9 +28,9 @@ class AttentionMaps:
     weights: Array  # [layer, head, query, key]
     queries: list[str]  # a translator's decoder position is "what it reads → what it predicts"
     keys: list[str]
-    shifted: bool = False  # whether the queries are labelled so
-    first_layer: int = 0  # of a trace that holds only one
-    media: Media | None = None  # where the keys are no text
+    shifted: bool = False  # whether the queries have such "reads → predicts" labels
+    first_layer: int = 0  # the layer's number, if the trace recorded only one layer
+    media: Media | None = None  # set if the keys are patches or frames
 
     @classmethod
     def of(cls, trace: Trace, kind: str, words: bool = False) -> Self:
@@ -50,7 +50,7 @@ class AttentionMaps:
 
     @classmethod
     def _of_media(cls, trace: Trace, kind: str, weights: Array) -> Self:
-        """Frames are pooled, and all the padding is one last key, so rows still sum to 1."""
+        """Frames are pooled, and all padding is merged into one last key, so rows still sum to 1."""
         assert trace.media
         keys = trace.source_tokens
         if trace.media.kind == "frames":
@@ -76,7 +76,7 @@ class AttentionMaps:
 
     @cached_property
     def entropies(self) -> Array:
-        """[layer, head]: the mean over queries. It is kept, since a long text has millions of weights."""
+        """[layer, head]: the mean over queries. Cached, since a long text has millions of weights."""
         return np.array([entropy(layer).mean(axis=-1) for layer in self.weights])
 
     def all_heads(self) -> list[tuple[int, Head]]:
@@ -98,9 +98,9 @@ class AttentionMaps:
 
 
 def grouped_tokens(trace: Trace, kind: str) -> tuple[list[str], list[str]]:
-    """The tokens whose words group the queries, and the keys.
+    """The tokens that group the queries into words, and the tokens that group the keys.
 
-    Cross attention is about the word being written. Self-attention groups its rows like its columns, so that the
+    Cross attention groups rows by the predicted word. Self-attention groups rows like its columns, so that the
     causal mask stays a triangle.
     """
     keys = trace.target_tokens if kind == "decoder" else trace.source_tokens
@@ -108,7 +108,7 @@ def grouped_tokens(trace: Trace, kind: str) -> tuple[list[str], list[str]]:
 
 
 def merge(weights: Array, query_tokens: Sequence[str], key_tokens: Sequence[str]) -> Array:
-    """A word receives the sum of its pieces' weights, and gives their mean, so rows still sum to 1."""
+    """Sums a word's pieces as keys and averages them as queries, so rows still sum to 1."""
     rows, columns = word_spans(query_tokens), word_spans(key_tokens)
     received = np.add.reduceat(weights, [span.start for span in columns], axis=-1)
     given = np.add.reduceat(received, [span.start for span in rows], axis=-2)

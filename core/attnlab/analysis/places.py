@@ -8,7 +8,7 @@ from attnlab.trace import Array
 
 
 def rollout(weights: Array) -> Array:
-    """Abnar and Zuidema 2020: each layer is half its mean head and half the residual, and layers multiply."""
+    """Attention rollout (Abnar and Zuidema 2020): the product over layers of (mean head + identity) / 2."""
     flow = np.eye(weights.shape[-1])
     for layer in weights.mean(axis=1):
         flow = (layer @ flow + flow) / 2
@@ -22,21 +22,21 @@ def patch_distances(grid: tuple[int, ...]) -> Array:
 
 
 def mean_distance(weights: Array, grid: tuple[int, ...]) -> Array:
-    """[layer, head]: how far a patch's weight on the patches goes, on average (Dosovitskiy et al. 2021)."""
+    """[layer, head]: the mean attention distance between patches (Dosovitskiy et al. 2021)."""
     distances = patch_distances(grid)
     among = weights[..., -len(distances) :, -len(distances) :]
     return (np.einsum("...qk,qk->...q", among, distances) / among.sum(axis=-1).clip(min=1e-30)).mean(axis=-1)
 
 
 def last_unparked_layer(weights: Array) -> int:
-    """Late layers may park the class token's weight on a few empty patches (Darcet et al. 2024)."""
+    """The last layer before the class token's attention collapses onto a few empty patches (Darcet et al. 2024)."""
     on_patches = np.sort(weights[:, :, 0, 1:].mean(axis=1), axis=-1)
     spread = np.flatnonzero(on_patches[:, -5:].sum(axis=-1) < 0.11 * on_patches.sum(axis=-1))
     return int(spread[-1]) if len(spread) else 0
 
 
 def forward_path(weights: Array) -> Array:
-    """[frame]: for each, its row. Rows follow one another in time, each gets a frame, and the most weight is taken."""
+    """[frame]: each frame's row, on the monotonic path through all rows that has the largest total weight."""
     rows, frames = weights.shape
     totals = np.full((frames, rows), -np.inf)
     totals[0, 0] = weights[0, 0]
@@ -51,8 +51,8 @@ def forward_path(weights: Array) -> Array:
 def aligning_scores(weights: Array) -> Array:
     """[layer, head]: the share of a head's weight that falls on the word being written.
 
-    Some heads that move forward in time follow the word before. So the half of them that is furthest ahead sets the
-    path, and every head is scored against that.
+    Some monotonic heads lag one word behind. So the half of the monotonic heads that is furthest ahead sets the
+    reference path, and every head is scored against that path.
     """
     heads = weights.reshape(-1, *weights.shape[2:])
     heads, frames = heads / heads.sum(axis=-1, keepdims=True).clip(min=1e-30), np.arange(weights.shape[-1])

@@ -15,7 +15,7 @@ LOGITS = Site("decoder", None, None, "logits")
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What the decoder says at each position of a trace that holds the logits."""
+    """The decoder's predictions at each position of a trace that recorded the logits."""
 
     reads: list[str]
     expected: list[str]
@@ -24,7 +24,7 @@ class Predictions:
 
     @classmethod
     def of(cls, trace: Trace) -> Self:
-        """An encoder alone predicts the very token that it reads."""
+        """An encoder-only model predicts the token at the same position, not the next token."""
         site = LOGITS if trace.target_tokens else replace(LOGITS, stack="encoder")
         reads = piece_labels(trace.target_tokens or trace.source_tokens)[-len(trace.next_ids) :]
         logs = log_softmax(trace[site].astype(float))
@@ -42,5 +42,5 @@ class Predictions:
 
 
 def token_probabilities(model: Subject, trace: Trace) -> Array:
-    """Of each of `trace.next_ids`, after the tokens of `trace` before it."""
+    """The probability of each of `trace.next_ids`, given the tokens before it."""
     return softmax(model.logits(trace)[0])[range(len(trace.next_ids)), trace.next_ids]

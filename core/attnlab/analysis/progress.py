@@ -1,4 +1,4 @@
-"""Where a run stands, as its folder tells it at one moment."""
+"""A run's status and metrics, read from its folder at one moment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Progress:
 
     @property
     def metric(self) -> str:
-        """A toy task has one right answer, and outputs too short for BLEU."""
+        """Toy tasks use exact match, since they have one right answer and outputs too short for BLEU."""
         data = self.run.config.data
         if self.run.config.model.task == "continue":
             return "accuracy"
@@ -38,18 +38,18 @@ class Progress:
 
     @property
     def exam(self) -> tuple[object, ...]:
-        """What a score depends on, apart from the model. Only runs with the same exam can be ranked."""
+        """The evaluation setup: corpus, metric and tokens. Scores are comparable only if this matches."""
         data = self.run.config.data
         corpus = (data.files, data.encoding, data.columns, data.sheet, data.header) if data.files else data.name
         pieces = (data.tokens, self.run.config.model.vocab_size) if self.metric == "accuracy" else None
         return corpus, self.metric, pieces
 
     def score(self, step: int | None = None) -> float | None:
-        """The latest, or that of `step`."""
+        """The validation score at `step`, by default the latest."""
         return next((row[self.metric] for row in reversed(self.validation) if step in (None, row["step"])), None)
 
     def seconds_left(self) -> float | None:
-        """At the pace of the last few rows, which includes validation."""
+        """Extrapolated from the last 20 rows, so the time includes validation."""
         recent = self.train[-20:]
         if len(recent) < 2:
             return None
@@ -58,7 +58,7 @@ class Progress:
 
 
 def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
-    """Each setting on which the runs disagree, with every run's value. It is None for a part that a model lacks."""
+    """The settings that differ between the runs, with each run's value: None if its model lacks that part."""
     settings = [run.config.settings() for run in runs]
     disputed = [key for key in (settings[0] if settings else ()) if len({each[key] for each in settings}) > 1]
     for run, each in zip(runs, settings, strict=True):

@@ -15,7 +15,7 @@ _PRODUCT = re.compile("mm|convolution", re.IGNORECASE)
 
 
 def longest_chain(config: ModelConfig, length: int) -> int:
-    """The most matrix products of one training pass that must wait for one another, read from autograd's graph."""
+    """The longest chain of dependent matrix products in one forward pass, read from the autograd graph."""
     network, tokens = build_network(replace(config, vocab_size=2 * EOS), 0), torch.full((1, length), EOS)
     # The fused kernels would hide their products: oneDNN's LSTM, and attention without a probe.
     with torch.enable_grad(), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):

@@ -36,7 +36,7 @@ def word_labels(tokens: Sequence[str]) -> list[str]:
 
 
 def piece_labels(tokens: Sequence[str]) -> list[str]:
-    """A dot joins a piece to the one before it in its word: At ·tention."""
+    """A leading dot marks a piece that continues a word: At ·tention."""
     starts = {span.start + (tokens[span.start] == WORD_START) for span in word_spans(tokens)}
     starts |= {index for index, token in enumerate(tokens) if token == WORD_START}
     return [
@@ -46,7 +46,7 @@ def piece_labels(tokens: Sequence[str]) -> list[str]:
 
 
 def pieces_of(word: str, tokens: Sequence[str], text: str) -> range:
-    """The first run of pieces that spells `word`. One that starts a word comes before one inside a word."""
+    """The first run of pieces that spells `word`. A match at the start of a word is preferred."""
     wanted = "".join(word.casefold().split())
     spelled = ["".join(word_labels([token])).casefold().strip("␣") for token in tokens]
     runs = [
@@ -61,14 +61,14 @@ def pieces_of(word: str, tokens: Sequence[str], text: str) -> range:
 
 
 def split_words(text: str, known: Iterable[str] = ()) -> list[str]:
-    """Each keeps the space after it. Where a script writes none, a word is one of `known`, or else one character."""
+    """Each word keeps its trailing space. In Chinese or Japanese, a word is one of `known` or a single character."""
     unspaced = sorted((word for word in known if re.match(f"[{_UNSPACED}]", word)), key=len, reverse=True)
     choices = "|".join([*map(re.escape, unspaced), f"[{_UNSPACED}]", rf"[^\s{_UNSPACED}]+"])
     return re.findall(f"(?:{choices}) ?", text)
 
 
 def swap_two_words(text: str, known: Iterable[str] = ()) -> str:
-    """The second word and the last, which are often subject and object. The capital and the full stop stay."""
+    """Swaps the second and last words, often subject and object. The capital and the full stop stay in place."""
     if plain := re.fullmatch(r"(\S+ )(\w+)( .* )(\w+)([.!?])", text):
         return plain.expand(r"\1\4\3\2\5")
     words = split_words(text, known)
@@ -79,14 +79,14 @@ def swap_two_words(text: str, known: Iterable[str] = ()) -> str:
 
 
 def same_word(tokens: Sequence[str], position: int, others: Sequence[str]) -> int | None:
-    """Where `others` has the token at `position`: its second "the" for the second, or else its last."""
+    """The index in `others` of the same occurrence (say, the second "the") of a token, or else of its last."""
     places = [at for at, token in enumerate(others) if token == tokens[position]]
     return places[: tokens[:position].count(tokens[position]) + 1][-1] if places else None
 
 
 def differing(tokens: Sequence[str], reference: Sequence[str]) -> list[bool]:
     """For each token, whether it has no partner in an alignment with `reference`."""
-    if len(tokens) == len(reference):  # two words that swap places should both show
+    if len(tokens) == len(reference):  # by position, so that two swapped words are both marked
         return [token != other for token, other in zip(tokens, reference, strict=True)]
     marks = [True] * len(tokens)
     for start, _other, size in difflib.SequenceMatcher(None, tokens, reference, autojunk=False).get_matching_blocks():

@@ -13,7 +13,7 @@ _CLOSING = {".", "!", "?", "。", "！", "？"}
 
 
 def mean_entropy(trace: Trace) -> float:
-    """Of every head, with the kinds of attention weighted alike."""
+    """The mean over all heads, with each kind of attention weighted equally."""
     return fmean([float(entropy(trace.attention(kind)).mean()) for kind in trace.kinds] or [0])
 
 
@@ -21,7 +21,7 @@ def head_traits(maps: AttentionMaps) -> dict[str, Array]:
     """Each trait as [layer, head]: a mean over the queries that have such a key.
 
     Cross attention has no previous, next or own token, as its keys lie in another sentence. The decoder never
-    reads the end of its sentence, so it has the start in that place.
+    reads the end of its sentence, so it has a "start" trait instead of "end".
     """
     weights, traits = maps.weights, {}
     if maps.media:
@@ -43,7 +43,7 @@ def head_traits(maps: AttentionMaps) -> dict[str, Array]:
 
 
 def _end_length(maps: AttentionMaps) -> int:
-    """The end token, and the full stop before it."""
+    """How many tokens end the sentence: the end token, plus any closing punctuation before it."""
     return 2 if _CLOSING.intersection(maps.keys[-2:-1]) else 1
 
 
@@ -61,9 +61,9 @@ def most_telling_head(maps: AttentionMaps) -> tuple[int, int]:
 
 
 def strongest_link(maps: AttentionMaps, weights: Array) -> tuple[int, int]:
-    """(query, key) of the largest weight between two real tokens, or of any, if there are no such two."""
+    """(query, key) of the largest weight, ignoring special tokens and closing punctuation where possible."""
     real_keys = np.array([key not in {START, END, "<pad>", "[CLS]", "[SEP]", *_CLOSING} for key in maps.keys])
-    real_keys[0] &= maps.kind != "decoder"  # where a decoder's heads rest
+    real_keys[0] &= maps.kind != "decoder"  # a decoder's first token is an attention sink
     real = np.where(real_keys, weights, -1) if real_keys.any() else weights
     if len(real) > 1 and (maps.shifted or maps.kind == "encoder"):
         real = real[:-1]

@@ -1,4 +1,4 @@
-"""How alike two sets of vectors are."""
+"""Cosine similarity."""
 
 import numpy as np
 
