@@ -34,12 +34,12 @@ class Block:
         return "cross" if self.kind == "cross" else self.stack
 
     def site(self, layer: int) -> Site:
-        """What is drawn for it. Tokens have no site."""
+        """The site whose tensor is drawn for this block. Token blocks have no site."""
         names = {"attention": "weights", "feed_forward": "hidden", "linear": "logits", "softmax": "logits"}
         return Site(self.stack, layer if self.kind else None, self.kind, names.get(self.role, self.role))
 
     def parameters(self, parts: Parts) -> int:
-        """In one layer. Where the embeddings and the linear block share one matrix, each counts it."""
+        """The count in one layer. A tied embedding matrix counts in both the embedding and the linear block."""
         return 0 if self.role in ("tokens", "softmax") else parts.parameters[self.site(0)]
 
 

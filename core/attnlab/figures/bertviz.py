@@ -1,7 +1,7 @@
 """BertViz's head view and model view, as pages that need no network.
 
 BertViz would fetch require.js, d3 and jQuery from a CDN, and writes tokens unescaped into its script. So this
-takes only its scripts, and gives them their libraries and their data itself.
+module uses only BertViz's scripts, and supplies the libraries and the escaped data itself.
 """
 
 import html
@@ -81,5 +81,5 @@ def _page(
         menu=menu,
         d3=d3_script(),
         jquery=package_script("xstatic.pkg.jquery", "data/jquery.slim.min.js"),
-        script=script.replace("PYTHON_PARAMS", data, 1),  # its second mention is in a comment
+        script=script.replace("PYTHON_PARAMS", data, 1),  # the placeholder occurs again in a comment
     )

@@ -58,7 +58,7 @@ def run_figure(progress: Progress, marked_step: int | None = None) -> Spec:
 
 
 def comparison_figure(runs: Sequence[Progress]) -> Spec:
-    """Run i has series colour i. Toy tasks and translation together are compared by exact match."""
+    """Run i has series colour i. Runs with different metrics are compared by exact match."""
     metric = runs[0].metric if len({each.metric for each in runs}) == 1 else "exact_match"
     curves = []
     for each, colour in zip(runs, style.SERIES_COLOURS, strict=False):

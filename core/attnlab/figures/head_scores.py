@@ -23,7 +23,7 @@ from attnlab.trace import Array
 
 
 def scores_figure(scores: Array, title: str, chosen: tuple[int, int] | None = None, height: int = 390) -> Spec:
-    """A click's index counts row by row."""
+    """A click reports the cell's index in row-major order."""
     layers, heads = np.indices(scores.shape).reshape(2, -1)
     hover = [
         f"{style.head_title(layer, int(head))}: {scores[layer, head]:.2f}"
@@ -62,7 +62,7 @@ def rows_figure(rows: Sequence[tuple[str, Sequence[str], Array]], height: int = 
 
 
 def rates_figure(counts: Mapping[str, tuple[int, int]], title: str) -> Spec:
-    """Each bar is so many of so many, beside a line at one half."""
+    """Each bar shows (right, total) as a share, with a line at the 50% chance level."""
     texts = [_("{right} of {count}").format(right=right, count=count) for right, count in counts.values()]
     figure = _shares_figure(
         {name: right / count for name, (right, count) in counts.items()}, texts, title, _("The dotted line is guessing")
@@ -89,7 +89,6 @@ def _shares_figure(shares: Mapping[str, float], texts: Sequence[str], title: str
 
 
 def head_scores(panel: int, scores: Array, **more: Any) -> Spec:
-    """One number for each layer and head."""
     return heatmap(panel, scores, xgap=2, ygap=2, **more)
 
 

@@ -14,14 +14,14 @@ from attnlab.i18n import _
 from attnlab.trace import Array
 
 HEIGHT = 430
-THUMBNAIL_CELLS = 40  # a side; a tile has few more pixels than this
+THUMBNAIL_CELLS = 40  # per side; a tile is not many more pixels wide
 TILE_GAP, _CAPTION = 0.07, 0.24  # as shares of a tile
 
 TILES_LAYOUT = {"margin": dict.fromkeys("lrtb", 4), "hovermode": "closest", "dragmode": False}
 
 
 def thumbnail(weights: Array, cells: int = THUMBNAIL_CELLS) -> Array:
-    """Shrunk by maxima, so that a one-cell diagonal stays bright."""
+    """Max-pooled, so that a one-cell diagonal stays bright."""
     for axis, length in enumerate(weights.shape):
         weights = np.maximum.reduceat(weights, range(0, length, math.ceil(length / cells)), axis=axis)
     return weights
@@ -42,7 +42,7 @@ def tiled_heatmap(tiles: Sequence[Array], columns: int, top_gap: float = TILE_GA
 
 
 def tile_targets(places: Sequence[tuple[int, int]], hover: Sequence[str], top: float = TILE_GAP) -> Spec:
-    """An invisible bar over each (row, column), which takes its clicks and its hover."""
+    """An invisible bar over each (row, column) tile, to receive clicks and hover events."""
     rows, columns = np.array(places).T
     reach: Spec = {"base": rows + top, "width": 1 - TILE_GAP, "hovertext": hover, "hoverinfo": "text"}
     return bars(1, columns + 0.5, [1 - top] * len(places), "rgba(0,0,0,0)", **reach)
@@ -65,7 +65,7 @@ def tile_axis(count: int, labels: Sequence[str], title: str, **more: Any) -> dic
 
 
 def brightest(maps: AttentionMaps, weights: Array) -> float:
-    """The top of the colour scale. Among hundreds of keys every weight is small, and 1 would show nothing."""
+    """The top of the colour scale. With hundreds of patches or frames, weights are too small to show on 0 to 1."""
     if not maps.media:
         return 1.0
     return (
@@ -123,9 +123,9 @@ def _hover(layer: int, head: Head, traits: dict[str, Array], names: dict[str, st
 def token_axis(
     labels: Sequence[str], title: str, room: float, kept: int, **more: Any
 ) -> tuple[list[str], dict[str, Any]]:
-    """Coordinates and an axis for tokens. Plotly would merge equal labels, so each stands for a unique name.
+    """Coordinates and an axis for tokens. Plotly would merge equal labels, so each label aliases a unique name.
 
-    Where labels must be thinned, that of token `kept` stays.
+    If only some labels fit, the label of token `kept` is among them.
     """
     names = [f"#{index}" for index in range(len(labels))]
     fitting = room / len(labels)  # pixels for each label
@@ -146,7 +146,7 @@ def head_figure(maps: AttentionMaps, layer: int, head: Head, title: str = "", he
     weights = maps.head(layer, head)
     query_title, key_title = style.axis_titles(maps)
     narrow = len(maps.keys) <= 10 and all(style.text_width(key) <= 4 for key in maps.keys)
-    query, key = strongest_link(maps, weights)  # which the page names
+    query, key = strongest_link(maps, weights)  # the page's text names this pair, so keep its labels
     x, x_axis = token_axis(maps.keys, key_title, 0.7 * height, key, tickangle=0 if narrow else -45)
     y, y_axis = token_axis(maps.queries, query_title, height - 120, query, autorange="reversed")
     hover = _("query: %{y}<br>key: %{x}<br>weight: %{z:.4f}") + "<extra></extra>"

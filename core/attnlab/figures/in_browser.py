@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attnlab.figures.style import FONT_SIZE
 
-# It defines `showChart`.
+# Defines `showChart`.
 SCRIPT = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("stacking.js", "chart.js"))
 HTML = (
     "<p class='lab-missing' role='alert' hidden></p><div class='lab-frame'><div class='lab-plot'></div></div>"
@@ -20,7 +20,7 @@ CSS = """
 .lab-sweep input {flex: 1; min-width: 0; height: 32px; accent-color: var(--st-primary-color); cursor: grab}
 """
 _AXIS = {"gridcolor": "rgba(128,128,128,.25)", "zerolinecolor": "rgba(128,128,128,.5)", "automargin": True}
-# Clear or half-clear colours, so that one template serves both themes.
+# Transparent or translucent colours, so that one template suits both the light and the dark theme.
 TEMPLATE = {
     "layout": {
         "paper_bgcolor": "rgba(0,0,0,0)",

@@ -64,7 +64,7 @@ def _strip(vector: Array, largest: float | None = None, marked: int | None = Non
 
 
 def _vector(caption: str, vector: Array, marked: int | None = None) -> str:
-    """With the followed dimension's number, or else its first three."""
+    """A strip, with the value of the `marked` dimension below it, or else the first three values."""
     first = ", ".join(_number(value) for value in vector[:3].tolist()) + (", …" if len(vector) > 3 else "")
     if marked is not None and marked < len(vector):
         first = _("number {place} is {value}").format(place=marked, value=f"<b>{_number(vector[marked])}</b>")
@@ -161,7 +161,7 @@ def _mixing(inside: InsideHead, marked: int) -> tuple[str, str]:
 
 
 def inside_html(inside: InsideHead, maps: AttentionMaps, dimension: int = 0, built: int = 4) -> str:
-    """`maps` gives the labels, and must be by pieces. Only the first `built` of its four steps show."""
+    """`maps` gives the labels, and must be by pieces, not words. Only the first `built` of the four steps show."""
     steps = _projections(inside, maps, dimension), _comparison(inside, maps, dimension), *_mixing(inside, dimension)
     if built == 1:
         return f'{_CSS}<div class="inside alone"><section>{steps[0]}</section></div>'
@@ -175,7 +175,7 @@ def inside_html(inside: InsideHead, maps: AttentionMaps, dimension: int = 0, bui
 
 
 def dimension_html(inside: InsideHead, maps: AttentionMaps, dimension: int) -> str:
-    """One dimension's term of each q·k, and each key's term of that dimension of the mix."""
+    """A table of one dimension: its term in each q·k, and each key's term in the weighted sum of values."""
     at, shown = f"<sub>{dimension}</sub>", _heaviest(inside)
     terms, parts = inside.q[dimension] * inside.k[:, dimension], inside.weights * inside.v[:, dimension]
     others = _("+ the other {count}").format(count=len(inside.q) - 1)

@@ -24,7 +24,7 @@ class Panel:
 
 
 def packed(array: Any) -> Spec:
-    """A matrix as Plotly's base64, which is a fraction of the size of its digits."""
+    """A matrix in Plotly's base64 format, which is much smaller than a JSON list."""
     content = base64.b64encode(np.asarray(array, "<f4").tobytes()).decode()
     return {"dtype": "f4", "bdata": content, "shape": ", ".join(map(str, array.shape))}
 
@@ -38,7 +38,7 @@ def log_axis(title: str = "", **more: Any) -> Spec:
 
 
 def label_axis(labels: Sequence[str], title: str = "", **more: Any) -> Spec:
-    """Tokens at 0, 1, 2…: as categories, Plotly would merge equal ones and read digits as numbers."""
+    """Labels at numeric ticks: on a category axis, Plotly would merge equal tokens and read digits as numbers."""
     every = 1 + len(labels) // 31
     return axis(
         title,
@@ -52,7 +52,7 @@ def label_axis(labels: Sequence[str], title: str = "", **more: Any) -> Spec:
 
 
 def on(panel: int) -> Spec:
-    """The axes of a panel, which count from 1."""
+    """The axis references of a panel. Panels count from 1."""
     number = "" if panel == 1 else panel
     return {"xaxis": f"x{number}", "yaxis": f"y{number}"}
 
@@ -109,7 +109,7 @@ def place_panels(panels: Sequence[Panel], boxes: Sequence[tuple[float, float, fl
 
 
 def grid_of_panels(panels: Sequence[Panel], columns: int, height: int, across: float = 0.07, down: float = 0.2) -> Spec:
-    """`across` and `down` are the gaps."""
+    """`across` and `down` are the horizontal and vertical gaps between panels."""
     wide, tall = (1 + across) / columns, (1 + down) / (len(panels) // columns)
     places = (divmod(index, columns) for index in range(len(panels)))
     boxes = [

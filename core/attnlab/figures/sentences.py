@@ -21,7 +21,7 @@ mark.differs {{background:{ACCENT}40; color:inherit; border-bottom:3px solid {AC
 
 
 def percent(share: float) -> str:
-    """Only a true 0 or 1 is written as one."""
+    """Writes 0% and 100% only for exactly 0 and 1."""
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 

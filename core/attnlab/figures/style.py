@@ -1,4 +1,4 @@
-"""The colours and names that all figures share. Each works on a light and on a dark page."""
+"""The colours and names that all figures share. The colours suit both the light and the dark theme."""
 
 import html
 import unicodedata
@@ -103,7 +103,7 @@ def three_digits(value: float) -> str:
 
 
 def text_width(text: str) -> int:
-    """In Latin letters. A Chinese character takes the room of two."""
+    """The width in Latin letters. A Chinese character counts as two."""
     return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
@@ -120,7 +120,6 @@ def attention_title(kind: str) -> str:
 
 
 def axis_titles(maps: AttentionMaps) -> tuple[str, str]:
-    """Of the queries and of the keys."""
     if maps.media:
         place = _("patch, as row,column") if maps.media.kind == "patches" else _("time")
         queries = _("Query: reads → predicts") if maps.shifted else _("Query: {place}").format(place=place)

@@ -39,7 +39,7 @@ def bar_cell(text: str, share: float) -> str:
 
 
 def wrong_tokens(sample: Sample, by_position: bool) -> list[bool]:
-    """In a toy task each place has one right token. A translation may shift, so it is aligned first."""
+    """In a toy task each position has one right token. A translation may shift, so it is aligned first."""
     if not by_position:
         return differing(sample.output_tokens, sample.reference_tokens)
     return [[token] != sample.reference_tokens[index : index + 1] for index, token in enumerate(sample.output_tokens)]
