@@ -6,7 +6,7 @@ import torch
 import attnlab
 from attnlab.config import ModelConfig
 from attnlab.model.building import build_network
-from attnlab.subjects.marian import as_marian, require_papers
+from attnlab.subjects.marian import as_marian, require_paper_architecture
 from attnlab.subjects.translator import Translator
 from support import cli
 
@@ -60,7 +60,7 @@ def test_the_logits_are_ours_and_padding_unknown_and_start_never_win(width):
 def test_other_parts_are_refused_by_name(en_de, parts, named):
     network = build_network(ModelConfig(vocab_size=20, layers=1, d_model=8, d_ff=8, heads=2, **parts))
     with pytest.raises(attnlab.LabError, match=named):
-        require_papers(Translator("mine", network, en_de.tokenizer))
+        require_paper_architecture(Translator("mine", network, en_de.tokenizer))
 
 
 def test_a_folder_with_files_is_left_alone(tmp_path):

@@ -13,7 +13,7 @@ from attnlab.figures import in_browser
 from attnlab.figures.player import player_css, player_script
 from attnlab.i18n import LANGUAGES, _, language, speaking
 from attnlab.site import pages
-from attnlab.site.folder import INDEX, MADE_BY, refuse_anothers, replace_site
+from attnlab.site.folder import INDEX, MADE_BY, refuse_foreign_files, replace_site
 from attnlab.site.packing import packed
 from attnlab.site.pages import Page
 
@@ -81,7 +81,7 @@ def write_site(folder: Path, own: Sequence[Lesson], tell: Callable[[str], None])
     lesson_names = [f"lesson-{name}.html" for name in (*(f"own-{at + 1}" for at in range(len(own))), *SHIPPED)]
     names = [INDEX, "heads.html", "glossary.html", *lesson_names]
     files = {_PLOTLY: get_plotlyjs().encode(), _SCRIPT: _script().encode()}
-    refuse_anothers(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), *files])
+    refuse_foreign_files(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), *files])
 
     def draw(name: str, page: Page) -> None:
         files[_folder_of(language()) + name] = _in_site(name, page)

@@ -18,7 +18,7 @@ def _is_our_page(path: Path) -> bool:
     return path.is_file() and MADE_BY.encode() in path.read_bytes()
 
 
-def refuse_anothers(folder: Path, names: Iterable[str]) -> None:
+def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
     """A folder with the lab's index.html is an earlier site. In any other folder, none of `names` may exist."""
     require_writable(folder / INDEX)
     if not _is_our_page(folder / INDEX) and (taken := next(filter(Path.exists, map(folder.joinpath, names)), None)):

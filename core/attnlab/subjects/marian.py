@@ -68,7 +68,7 @@ beam search. This folder holds the same weights in float32.
 """
 
 
-def require_papers(model: Subject) -> TorchModel:
+def require_paper_architecture(model: Subject) -> TorchModel:
     if not isinstance(model, TorchModel):
         raise LabError(_("{name} is from Hugging Face already.").format(name=model.name))
     config, parts = model.network.config, []
@@ -146,7 +146,7 @@ def marian_files(model: Subject, own_card: str = "") -> dict[str, bytes]:
     """File contents by name. The original model card is appended, since it describes the training data."""
     from transformers.utils import logging
 
-    own = require_papers(model)
+    own = require_paper_architecture(model)
     logging.disable_progress_bar()
     with tempfile.TemporaryDirectory() as passing:
         as_marian(own.network).save_pretrained(passing)

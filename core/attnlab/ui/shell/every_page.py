@@ -13,12 +13,12 @@ from attnlab.ui.shell.footer import show_footer
 from attnlab.ui.shell.frame import apply_styles, name_boxes, plain_errors
 from attnlab.ui.shell.lesson_bar import report_unused_settings, show_lesson_bar
 from attnlab.ui.shell.toolbar import choose_language, show_toolbar, start_browser_script
-from attnlab.ui.state.gc import collect_if_grown, spare_the_libraries
+from attnlab.ui.state.gc import collect_if_grown, freeze_library_objects
 from attnlab.ui.state.links import go_to, page_file
 from attnlab.ui.state.visitors import classroom_address, keep_cookies
 from attnlab.ui.widgets.chart import load_plotly
 
-spare_the_libraries()
+freeze_library_objects()
 
 
 @st.cache_resource(show_spinner=False)
@@ -56,5 +56,5 @@ def show_page() -> None:
         page.run()
     show_footer(name)
     report_unused_settings()
-    stage.never_an_empty_stage()
+    stage.reset_missing_figure()
     collect_if_grown()

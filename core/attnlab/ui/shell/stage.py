@@ -59,7 +59,7 @@ def step(count: int) -> None:
         set_linked(figure=figure % max(1, figures))
 
 
-def never_an_empty_stage() -> None:
+def reset_missing_figure() -> None:
     """Call after a page is drawn: returns to the first figure if this page has too few for the current index."""
     if presenting() and 0 < len(st.session_state["figures"]) <= remembered("figure"):
         set_linked(figure=0)

@@ -9,7 +9,7 @@ GROWTH_BYTES = 100e6
 _after_collecting = 0
 
 
-def spare_the_libraries() -> None:
+def freeze_library_objects() -> None:
     """Call after importing the libraries and before loading a model. Collections then skip the libraries' objects."""
     gc.freeze()
 

@@ -30,7 +30,7 @@ class _Result:
 _on_screen: WeakValueDictionary[object, _Result] = WeakValueDictionary()  # for as long as some visitor holds it
 
 
-def _anothers(request: object) -> _Result | None:
+def _shared_result(request: object) -> _Result | None:
     with suppress(TypeError):  # a request with a list in it is not shared
         return _on_screen.get(request)
     return None
@@ -51,9 +51,9 @@ class AppWork(Work):
         request = slot, request, language(), visitor().most_tokens
         if slot not in self.kept or self.kept[slot].request != request:
             self.kept.pop(slot, None)  # first, since a long text's trace is large
-            if not (result := _anothers(request)):
+            if not (result := _shared_result(request)):
                 with self.computing(doing):
-                    result = _anothers(request) or _Result(request, compute())
+                    result = _shared_result(request) or _Result(request, compute())
                     with suppress(TypeError):
                         _on_screen[request] = result
             self.kept[slot] = result
