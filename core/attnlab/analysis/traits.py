@@ -50,8 +50,7 @@ def _end_length(maps: AttentionMaps) -> int:
 def ranked_heads(maps: AttentionMaps, trait: str) -> list[tuple[int, int]]:
     """(layer, head), the strongest first. For entropy that is the lowest: the sharpest head."""
     values = head_traits(maps)[trait]
-    order = np.argsort(values if trait == "entropy" else -values, axis=None, kind="stable")
-    return [divmod(int(index), maps.heads) for index in order]
+    return ranked(-values if trait == "entropy" else values)
 
 
 def most_telling_head(maps: AttentionMaps) -> tuple[int, int]:
