@@ -42,6 +42,6 @@ def test_quick_clicks_on_heads_all_count(lab):
 
 
 def test_a_measurement_that_is_stopped_stays_stopped(lab):
-    lab.page.goto(f"{lab.url}/cost?cost=table1&longest=131072")
+    lab.page.goto(f"{lab.url}/cost?cost=table1&timed=here&longest=131072")
     lab.page.get_by_role("tabpanel").get_by_role("button", name="Stop").click()
-    expect(lab.page.get_by_text("The measurement was stopped.")).to_be_visible()
+    expect(lab.page.get_by_text("The work was stopped.")).to_be_visible()

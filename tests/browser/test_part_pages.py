@@ -33,7 +33,9 @@ def test_d_k_repaints_during_a_drag_and_reaches_python_on_release(lab):
     expect(chart).to_contain_text("predicted 32.0")
     expect(page.locator(".answer")).to_contain_text("At d_k = 1 ")
     page.mouse.up()
-    expect(page.locator(".answer")).to_contain_text(f"{saturation_by_width()[1024][1].largest_weight:.0%} without")
+    expect(page.locator(".answer")).to_contain_text(
+        f"{saturation_by_width()[1024][1].largest_weight:.0%} when they are not"
+    )
     slider.press("ArrowLeft")
     expect(page.locator(".answer")).to_contain_text("At d_k = 768")
     assert lab.query()["d_k"] == "768"

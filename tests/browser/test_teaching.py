@@ -52,18 +52,20 @@ def test_a_lecturers_own_lesson_stays_text_and_its_mistakes_have_lines(lab):
     text = (FIXTURES / "v1/lesson.md").read_text(encoding="utf-8").replace("What happens", "<b>**x**</b>")
     page = lab.open("lessons")
     page.get_by_text("Load a lesson of your own").click()
-    for content in (text.replace("scaling?", "nowhere?"), text.replace("d_k=4", "d_k=5")):
+    late = text.replace("scaling?d_k=4", "heads?layer=9").replace("d_k=512", "head=1")  # only the model can refuse that
+    for content, said in (
+        (text.replace("scaling?", "nowhere?"), "line 5.*no page"),
+        (text.replace("d_k=4", "d_k=5"), "line 5.*Did you mean"),
+        (late, "is loaded"),
+    ):
         page.locator("input[type=file]").set_input_files(
             {"name": "a.md", "mimeType": "text/plain", "buffer": content.encode()}
         )
-        expect(
-            page.get_by_text(re.compile("line 5.*no page") if "nowhere" in content else "Word order").first
-        ).to_be_visible()
-    expect(page.get_by_text("is loaded")).to_be_visible()
+        expect(page.get_by_text(re.compile(said)).first).to_be_visible()
     lab.settle()
     lab.click("Start")
     expect(page.locator(".lesson p")).to_contain_text("<b>**x**</b>")
-    expect(page.get_by_test_id("stToast")).to_contain_text(re.compile("line 5.*cannot be '5'"))
+    expect(page.get_by_test_id("stToast")).to_contain_text(re.compile("line 5.*cannot be '9'"))
 
 
 def test_quick_presses_all_count_and_the_browsers_back_goes_to_the_step_before(lab):
