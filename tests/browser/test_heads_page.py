@@ -141,3 +141,16 @@ def test_chinese_labels_are_whole_in_bertviz_and_the_model_brings_its_own_exampl
     labels = page.frame_locator("iframe").locator("#left text")
     expect(labels.first).to_contain_text("我")
     assert min(labels.evaluate_all("texts => texts.map(text => text.getBBox().x)")) >= 0
+
+
+def test_a_discarded_target_stays_discarded(lab):
+    page = lab.open("heads", text="A dog sleeps.")
+    lab.click("Your own target")
+    lab.type("The decoder reads this in place of the model's translation", "Ein Hund schläft.")
+    page.get_by_text("Merge pieces into words").click()
+    lab.settle()
+    assert lab.query()["target"] == "Ein Hund schläft."
+    lab.type("Sentence", "A cat jumps.")
+    page.get_by_text("Merge pieces into words").click()
+    expect(lab.settle().locator(".sentences")).not_to_contain_text("Hund")
+    assert "target" not in lab.query()

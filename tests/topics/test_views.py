@@ -41,8 +41,9 @@ def declined_views(model, **more):
         try:
             kinds = set(map(type, visited(page, model=model, **query, **more)))
         except Declined:
-            kinds = {Notice}
-        if not kinds & {Finding, Document, Player} and query.get("test") != "importance":
+            declined.add(tab_of(page, query))
+            continue
+        if not kinds & {Finding, Document, Player} and query.get("test") != "importance":  # which offers to measure
             assert Notice in kinds, (page, query)
             declined.add(tab_of(page, query))
     return declined

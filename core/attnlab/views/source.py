@@ -55,8 +55,8 @@ def source_box(link: Link, opened: OpenModel, own_target: bool) -> Generator[Blo
     if prefix := opened.subject.prefix_for(text):
         hint = escape(_("The lab puts this before your sentence, to tell the model its task."))
         row.insert(0, Html(f'<span class="prefix" title="{hint}">{escape(prefix)}</span>', fitted=True))
-    if own_target:
-        row.append(Popover(_("Your own target"), "target_open", [Widget("target")], closes=True))
+    if own_target:  # a box that is drawn while closed would send a discarded target again
+        row.append(Popover(_("Your own target"), "target_open", lambda: [Widget("target")], closes=True))
     yield Row(row)
     return text, target
 

@@ -104,7 +104,7 @@ def _row(link: Link, visitor: Access, run_id: str, run: Run, compared: list[str]
     name = Html(coloured_name(run.name, compared.index(run_id) if chosen else None) + f" <small>{owner}</small>")
     buttons = [
         Button(_("Open"), {"run": run_id}, "train", key=f"open {run_id}"),
-        Popover(_("More"), f"manage {run_id}", list(_menu(visitor, run_id, run)), closes=True),
+        Popover(_("More"), f"manage {run_id}", partial(_menu, visitor, run_id, run), closes=True),
     ]
     state = while_going(link, [run], partial(_state, run), POLL_SECONDS)
     return Columns([[box], [name], [state], [Row(buttons, align="right")]], [1, 11, 14, 7], align="center")

@@ -27,7 +27,7 @@ def controls() -> Controls:
         **boxes,
         **part_controls("model.", place="inline"),
         # A model this small runs faster on a CPU than it can be handed to a GPU.
-        "device": Menu(_("Device"), default="cpu", place="inline", labelled=False),
+        "device": Menu(_("Device"), default="cpu", place="inline", labelled=False, width=110),
         **reading_controls(KEYS),
         "start_from": Menu(_("Start from"), place="inline", always=False),
     }
