@@ -26,6 +26,8 @@ from support import ROOT, cli, environment
         ("heads", {"layer": 9}, "'layer' cannot be '9' here. Did you mean '3'"),
         ("heads", {"view": "picture"}, "'view' cannot be 'picture' here"),
         ("matters", {"heads_off": "cross-0-0,cros-1-1"}, "'cros-1-1' here. Did you mean 'cross-1-1'"),
+        ("scaling", {"colour": "red"}, "no setting 'colour'. Choose from: level, slide, d_k"),
+        ("scaling", {"lang": "zh", "dk": 1}, "你是指“d_k”吗"),
         ("by_hand", {"causal": "ture"}, "Did you mean 'true'"),
     ],
 )

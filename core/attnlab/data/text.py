@@ -72,7 +72,7 @@ def stream_lines(
             joined(
                 _("{name} is not {encoding} text."),
                 _("Save it as UTF-8, or name its encoding with {--encoding}."),
-                _("Excel writes CSV as cp1252 in the West and as gbk in China, and Unicode text as utf-16."),
+                _("Excel writes CSV as Windows-1252 in the West and as GBK in China, and Unicode text as UTF-16."),
             ).format(name=name, encoding=encoding.removesuffix("-sig"))
         ) from error
 

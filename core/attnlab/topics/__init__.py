@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from attnlab.course.lessons import Lesson
-from attnlab.errors import LabError
-from attnlab.i18n import _
+from attnlab.errors import LabError, suggestion
+from attnlab.i18n import LANGUAGES, _, language, speaking
 from attnlab.views.blocks import Block, Formula, Values, View
-from attnlab.views.controls import Clicked, Controls, Tabs, check_settings, unknown
+from attnlab.views.controls import Clicked, Controls, Tabs, check_settings
 from attnlab.views.link import Link
 from attnlab.views.models import Models
 from attnlab.views.source import chosen_model
@@ -33,7 +33,7 @@ class Topic:
 
     def __init__(self, page: str) -> None:
         if page not in pages():
-            raise unknown("page", page, pages())
+            raise LabError(_("There is no page '{page}'.").format(page=page), suggestion(page, pages()))
         self._page = page
 
     def controls(self) -> Controls:
@@ -54,16 +54,22 @@ class Topic:
         return getattr(_module(self._page, "view"), "formula", lambda: None)()
 
 
+def _of_every_page() -> Controls:
+    """The keys that the app's frame reads."""
+    return {"lang": Clicked(choices=LANGUAGES), **dict.fromkeys(("present", "figure", "lesson", "beat"), Clicked())}
+
+
 def flattened(blocks: Iterable[Block]) -> list[Block]:
     """In reading order, each followed by the blocks inside it."""
     return [each for block in blocks for each in (block, *flattened(block.inner()))]
 
 
 def build(page: str, settings: Values) -> list[Block]:
-    """What an address shows, with no Streamlit. An unknown key or value is a `LabError`."""
+    """What an address shows, with no Streamlit. An unknown key, or a value that its control lacks, is a `LabError`."""
     topic = Topic(page)
-    check_settings(controls := topic.controls(), settings)
-    return flattened(topic.view(Link(controls, settings, Models(), Work(), strict=True)))
+    with speaking(str(settings.get("lang", language()))):
+        check_settings(controls := topic.controls() | _of_every_page(), settings)
+        return flattened(topic.view(Link(controls, settings, Models(), Work(), strict=True)))
 
 
 def check_lesson(lesson: Lesson, name: str) -> None:
@@ -72,7 +78,7 @@ def check_lesson(lesson: Lesson, name: str) -> None:
         for revealed, line in ((False, step.line), (True, step.line_of_changes)):
             page, settings = step.address(revealed)
             try:
-                check_settings(Topic(page).controls() | {"figure": Clicked()}, settings)
+                check_settings(Topic(page).controls() | _of_every_page(), settings)
             except LabError as error:
                 raise LabError(
                     _("{name}, line {number}: {problem}").format(name=name, number=line, problem=error)

@@ -1,11 +1,10 @@
 """The kinds of control. A topic declares one for each link key, and every front end draws from that."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from difflib import get_close_matches
 from typing import Any, Literal, Self, TypeVar
 
-from attnlab.errors import LabError
+from attnlab.errors import LabError, suggestion
 from attnlab.i18n import _
 from attnlab.recipes import parse_value
 from attnlab.views.spelling import spelling
@@ -159,30 +158,19 @@ def _number(text: str) -> float | str:
         return ""
 
 
-def _nearest(given: str, known: Collection[object]) -> str:
-    if isinstance(number := _number(given), float) and (near := [each for each in known if type(each) in (int, float)]):
-        return str(min(near, key=lambda each: abs(float(str(each)) - number)))
-    return get_close_matches(given[:100].lower(), list(map(spelling, known)), 1, cutoff=0)[0]
-
-
-def unknown(kind: Literal["page", "setting"], given: str, known: Collection[str]) -> LabError:
-    message = {
-        "page": _("There is no page '{given}'. Did you mean '{nearest}'? Choose from: {choices}."),
-        "setting": _("This page has no setting '{given}'. Did you mean '{nearest}'?"),
-    }[kind]
-    return LabError(message.format(given=given, nearest=_nearest(given, known), choices=", ".join(known)))
-
-
 def refused_value(key: str, given: str, choices: Choices) -> LabError:
-    wrong = next((each for each in given.split(",") if each not in choices), given)  # of several, the one at fault
-    message = _("'{key}' cannot be '{given}' here. Did you mean '{nearest}'?")
-    return LabError(message.format(key=key, given=wrong, nearest=_nearest(wrong, choices)))
+    known = list(map(spelling, choices))
+    wrong = next((each for each in given.split(",") if each not in known), given)  # of several, the one at fault
+    numeric = [each for each in choices if type(each) in (int, float)]
+    is_number = numeric and isinstance(number := _number(wrong), float)
+    near = str(min(numeric, key=lambda each: abs(each - number))) if is_number else wrong
+    return LabError(_("'{key}' cannot be '{given}' here.").format(key=key, given=wrong), suggestion(near, known))
 
 
 def check_settings(controls: Controls, settings: Mapping[str, object]) -> None:
     """As far as the declarations tell. A choice that depends on the model is checked when the view reads it."""
     for key, value in settings.items():
         if key not in controls:
-            raise unknown("setting", key, controls)
+            raise LabError(_("This page has no setting '{given}'.").format(given=key), suggestion(key, controls))
         if controls[key].held(value) is None:
             raise refused_value(key, spelling(value), controls[key].choices or {})

@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl
 
 from attnlab.course.lessons.migration import MOVED_PAGES, current_address
 from attnlab.data.text import cannot_read, stream_lines
-from attnlab.errors import LabError
-from attnlab.i18n import _, language
+from attnlab.errors import LabError, suggestion
+from attnlab.i18n import _, joined, language
 from attnlab.storage import bundled
 
 FOLDER = Path(__file__).parent
@@ -115,9 +115,7 @@ def _page(address: str, query: str, line: int) -> str:
     if not page:  # Play's address always names a scene, and a lesson without one was written for Figure 1
         return HOME_PAGE if re.search(r"(^|&)\s*scene=", query) else "figure_1"
     if page not in (*pages, *MOVED_PAGES):
-        raise _Mistake(
-            line, _("There is no page '{page}'. Choose from: {choices}.").format(page=page, choices=", ".join(pages))
-        )
+        raise _Mistake(line, joined(_("There is no page '{page}'.").format(page=page), suggestion(page, pages)))
     return page
 
 

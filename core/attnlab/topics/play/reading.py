@@ -164,8 +164,8 @@ def attention(journey: Journey) -> list[Scene]:
         scene(
             "roles",
             _(
-                "Each piece's vector gives a query (what it looks for), a key (what queries are matched against) and a "
-                "value (what it passes on)."
+                "Each piece makes a query (what it looks for), a key (what it is found by) and a value (what it hands "
+                "over)."
             ),
             Shot([WORDS, own, queries], 1.8, lit),
             Shot([WORDS, own, keys, queries], 1.6, lit),

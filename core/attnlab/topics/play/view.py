@@ -29,7 +29,7 @@ def view(link: Link) -> View:
     hint = _("One HTML file that plays in any browser, offline.")
     saved = File(_("Download"), "tour.html", lambda: tour_html(tour).encode(), key="save_tour", help=hint, wide=True)
     keys = Caption(_("Space plays and pauses. The arrow keys or a clicker go scene by scene. Point at any word."))
-    yield Sidebar([saved, Pointer(_("Figure 1, to click"), "figure_1"), keys])
+    yield Sidebar([saved, Pointer(_("Explore Figure 1"), "figure_1"), keys])
     if language() != "en":
         yield Caption(_("This text is model-translated from English."))
 

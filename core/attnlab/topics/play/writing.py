@@ -65,9 +65,7 @@ def _desk(journey: Journey, row: str = "written", source: str = "read") -> tuple
 
 
 def _ribbon_note() -> str:
-    return _(
-        "The ribbons are the last layer's attention weights, averaged over its heads. Each has its piece's colour."
-    )
+    return _("The ribbons are the last layer's attention weights, averaged over its heads, and coloured by piece.")
 
 
 def poster(journey: Journey) -> Scene:

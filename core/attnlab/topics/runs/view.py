@@ -31,11 +31,11 @@ def leader(runs: Sequence[Progress]) -> str:
     if not scored:
         return _("There is no score yet.")
     best = max(scored, key=lambda each: each.score() or 0)
-    finding = _("Of the runs drawn, “{name}” leads, with {score}.")
+    finding = _("The best run in the chart is “{name}”, with {score}.")
     if len(scored) == 1:
         finding = _("“{name}” stands at {score}.")
     elif sum(each.score() == best.score() for each in scored) > 1:
-        finding = _("The best of the runs drawn tie, at {score}.")
+        finding = _("The best runs in the chart are tied, at {score}.")
     return finding.format(name=best.run.name, score=score_text(best))
 
 

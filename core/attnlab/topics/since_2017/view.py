@@ -107,7 +107,7 @@ def view(link: Link) -> View:
         yield Finding(early[sweep.value >= DECODER_ONLY_YEAR])
         beside = list(_before_any_change(sweep.value))
     said = f"**{adoption(chosen, sweep.value)}** " if chosen else ""
-    note = Caption(said + _("Click an idea. Its year is that of its paper, and models took it up later, if at all."))
+    note = Caption(said + _("Click an idea. Each is dated by its paper. Models adopted it later, or never."))
     yield Columns([[timeline, note], beside], [7, 13], "medium")
 
 
