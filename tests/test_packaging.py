@@ -77,10 +77,11 @@ def test_pages_do_not_import_torch():
 
 def test_gettext_can_extract_every_text():
     for folder in (ROOT / "core", ROOT / "pages", ROOT / "app"):
-        paths = [path for path in folder.rglob("*.py") if path.name != "i18n.py"]  # it translates stored messages
+        paths = [path for path in folder.rglob("*.py") if path.name != "i18n.py"]  # it defines them
         nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
         calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "_"]
-        assert {ast.literal_eval(call.args[0]) for call in calls} == {each[2] for each in extract_from_dir(folder)}
+        extracted = {each[2] for each in extract_from_dir(folder) if isinstance(each[2], str)}
+        assert {ast.literal_eval(call.args[0]) for call in calls} == extracted
 
 
 def test_only_one_file_knows_streamlits_markup():

@@ -96,7 +96,7 @@ def test_links_as_people_write_them_read_alike(lines, notes):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        (LINKS[:3], "3 lines of links, and there are 4"),
+        (LINKS[:3], "3 lines of links, for 4 pairs"),
         ([*LINKS[:3], "0-0 9-9"], "Line 4 .* 9-9"),
         (["1 0 0 S", *LINKS[1:]], "Line 1 .*“1”"),
     ],

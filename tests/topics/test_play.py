@@ -60,7 +60,7 @@ def test_the_story_is_whole_and_takes_about_ninety_seconds(tour):
     story += " decoder mask cross guess loop done wrong error better"
     assert [each for each in tour.scenes if each in story.split()] == story.split()
     encore = sum(tour.scenes[each].shots[0].seconds for each in ("wrong", "error", "better"))
-    assert 80 < tour.seconds - encore < 100
+    assert 80 < sum(shot.seconds for each in tour.scenes.values() for shot in each.shots) - encore < 100
     assert not re.search("[√Σ·]|d_k|softmax", " ".join(each.caption for each in tour.scenes.values()))
 
 

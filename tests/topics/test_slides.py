@@ -56,7 +56,7 @@ def test_a_claim_is_its_slides_title_and_the_contest_has_both_halves():
     assert findings("claims", slide=0) == ["“Without ÷ √d_k, wide heads do not learn”: holds."]
     assert not re.search(r"\d", findings("claims")[0])
     assert "LSTM with attention, with 33.9" in findings("claims", claims="contest", slide="captions")[0]
-    assert "recurrence alone 0%" in findings("claims", claims="contest", slide="long")[0]
+    assert "recurrence alone (a GRU) 0%" in findings("claims", claims="contest", slide="long")[0]
     named = shown(Chart, "claims", claims="contest", slide="captions")[0].figure["layout"]["yaxis"]["ticktext"]
     assert named == ["Transformer", "LSTM with attention", "Convolutional"]
 

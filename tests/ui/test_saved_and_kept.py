@@ -116,7 +116,7 @@ def test_merging_pieces_keeps_the_chosen_words(en_de):
     at = {"from_token": tokens.index("▁cat"), "to_token": tokens.index("▁the")}
     app = opened("heads", view="search", attention="encoder", text=text, **at)
     for merged in (True, False):
-        assert "“cat” gives “the”" in answers(app.toggle(key="words").set_value(merged).run())[0]
+        assert re.search("“cat” puts .* on “the”", answers(app.toggle(key="words").set_value(merged).run())[0])
 
 
 def test_typed_settings_survive_a_swap_and_a_reload(tmp_path):

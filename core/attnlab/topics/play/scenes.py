@@ -116,10 +116,6 @@ class Tour:
     def scenes(self) -> dict[str, Scene]:
         return {scene.id: scene for chapter in self.chapters.values() for scene in chapter}
 
-    @property
-    def seconds(self) -> float:
-        return sum(shot.seconds for scene in self.scenes.values() for shot in scene.shots)
-
     def as_json(self) -> str:
         """Each lane stands once, and a shot gives its number. It is safe inside a script element."""
         lanes = dict.fromkeys(lane for scene in self.scenes.values() for shot in scene.shots for lane in shot.lanes)
