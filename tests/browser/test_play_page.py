@@ -8,7 +8,10 @@ from addresses import played
 from driving import Lab
 from support import cli
 
-LONG = "My old friend and his two little dogs walk to the big green park near the river every day."
+LONG = (  # the sentence of the paper's Figure 3
+    "It is in this spirit that a majority of American governments have passed new laws since 2009 making the "
+    "registration or voting process more difficult."
+)
 # For each ribbon, its width where it starts: the path's first point and its last.
 WIDTHS = """paths => paths.map((path) => {
   const points = path.getAttribute("d").match(/[-\\d.]+,[-\\d.]+/g).map((each) => parseFloat(each));
@@ -71,7 +74,7 @@ def test_ribbons_are_as_wide_as_the_weights_and_a_hover_asks_for_another_word(la
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
-def test_the_saved_file_plays_offline_and_fits_with_twenty_pieces(browser, tmp_path, size):
+def test_the_saved_file_plays_offline_and_fits_a_long_sentence(browser, tmp_path, size):
     cli("tour", LONG, "--output", file := tmp_path / "tour.html")
     context = browser.new_context(
         viewport=dict(zip(("width", "height"), size, strict=True)), reduced_motion="reduce", offline=True

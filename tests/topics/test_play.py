@@ -169,8 +169,8 @@ def test_a_hub_decoder_writes_its_greedy_text(tiny_hub, family):
 
 
 def test_a_long_text_gets_a_message():
-    blocks = build("play", {"text": "The dog runs. " * 6})
-    assert next(each.text for each in blocks if isinstance(each, Notice)).startswith("This text has 25 pieces")
+    blocks = build("play", {"text": "The dog runs. " * 10})
+    assert next(each.text for each in blocks if isinstance(each, Notice)).startswith("This text has 41 pieces")
     assert not any(isinstance(each, Player) for each in blocks)
 
 

@@ -2,6 +2,7 @@
 // Figure 1, or from left to right where the pieces do not fit side by side.
 
 const MUTED = "#8b8f98", GAP = 5, GUTTER = 124, HEADER = 26, THINNEST = 0.5;
+const CROWDED = 40, NUMBERED = 5;  // in columns narrower than this, only so many of the largest bars show numbers
 const THICKNESS = {  // upright, and sideways
   Vectors: [50, 58], Sign: [24, 16], Numbers: [58, 56], Ribbons: [96, 70], Bars: [168, 120],
 };
@@ -26,11 +27,11 @@ function measure(tour, width, tallest, font) {
   const needs = (row, size) => row.labels.map((label, at) =>
     Math.max(widthOf(label, size, font), widthOf(row.notes[at], 11, font), 14) + size * 0.5 + 6);
   const room = width - GUTTER;
-  if (width >= 560 && rows.every(([, row]) => row.labels.length * 19 <= room)) {
+  if (width >= 560 && rows.every(([, row]) => row.labels.length * 16 <= room)) {
     const sizes = each((row) => [24, 22, 20, 18, 16, 15].find((size) => d3.sum(needs(row, size)) <= room));
     const size = Math.min(sizes.read ?? 20, sizes.written ?? 20);
     const columns = each((row, name) => {
-      const own = Math.min(size, sizes[name] ?? Math.min(17, room / row.labels.length - 6));
+      const own = Math.min(size, sizes[name] ?? Math.min(17, Math.max(13, room / row.labels.length - 6)));
       if (sizes[name]) return {...columnsOf(needs(row, own), GUTTER, room, 150), size: own, thick: size + 28};
       // Its labels do not fit side by side, so they stand on end.
       const thick = Math.min(96, d3.max(row.labels, (label) => widthOf(label, own, font)) + 14);
@@ -141,13 +142,15 @@ function layOut(tour, shot, frame, hover) {
       const values = lane.values[focus], texts = lane.texts[focus], least = frame.columns[lane.row].least;
       const low = Math.min(0, ...values), high = Math.max(1e-9, ...values), label = upright ? 22 : 36;
       const up = d3.scaleLinear().domain([low, high]).range([from, from + size - label]);
+      const largest = d3.range(values.length).filter((at) => texts[at]).sort((a, b) => values[b] - values[a]).slice(0, NUMBERED);
       eachPiece(lane, (piece, along, span, {order}) => {
         if (low < 0) put(`${lane.name}:${piece}:zero`, "bar", {...box(along, up(0), span, 1), colour: MUTED});
         const [zero, end] = [up(0), up(values[piece])], best = values[piece] === Math.max(...values.filter((_, at) => texts[at]));
         const bar = box(along, (zero + end) / 2, Math.min(34, least * 0.5), Math.max(1, Math.abs(end - zero)));
         if (!texts[piece]) return;
         put(`${lane.name}:${piece}`, "bar", {...bar, colour: values[piece] < 0 ? MUTED : lane.colour, opacity: best ? 1 : 0.55}, {flat: box(along, zero, 20, 0), order});
-        const type = upright ? fitted("−00.0", best ? 20 : 16, least) : 13;
+        if (upright && least < CROWDED && !largest.includes(piece)) return;
+        const type = upright ? Math.max(12, fitted("−00.0", best ? 20 : 16, least)) : 13;
         put(`${lane.name}:${piece}:text`, "text", {...point(along, Math.max(zero, end) + label / 2), size: type}, {text: texts[piece], bold: best, order});
       });
     },

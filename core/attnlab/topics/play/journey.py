@@ -19,7 +19,7 @@ from attnlab.subjects.subject import PAPER_BEAM, Subject
 from attnlab.trace import Array, Site, Trace
 
 CLEAR_WEIGHT = 0.4
-MOST_READ, MOST_WRITTEN = 22, 30  # pieces, with their marks
+MOST_READ, MOST_WRITTEN = 40, 56  # pieces, with the start and end tokens
 CONTINUED = 8  # pieces, by a model that would never stop
 MARKS = (START, END, "<pad>")  # T5 starts with the last
 _FUNCTION_WORDS = re.compile("the|an?|of|to|in|on|at|with|is|are|was|has|have|and|that|this|it", re.IGNORECASE)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from attnlab.subjects.examples import Example
 from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import Subject
-from attnlab.topics.play.journey import MOST_READ, Journey
+from attnlab.topics.play.journey import Journey
 
 LEAST_VISIBLE, HARD = 0.03, 0.5  # probabilities: a lower bar could treble unseen, and a higher one is not too low
+LONGEST_TAUGHT = 22  # pieces
 
 
 def lesson_for(model: Subject, journey: Journey, examples: Sequence[Example]) -> tuple[Journey, int, bool]:
@@ -20,7 +21,7 @@ def lesson_for(model: Subject, journey: Journey, examples: Sequence[Example]) ->
         return (taught, _weakest(taught, columns), True) if columns else (journey, journey.given, False)
     found = []
     for example in sorted(examples, key=lambda each: (each.source != journey.trace.source, len(each.source))):
-        if (ids := model.example(example.source, example.reference)) and max(map(len, ids)) < MOST_READ:
+        if (ids := model.example(example.source, example.reference)) and max(map(len, ids)) < LONGEST_TAUGHT:
             trace = model.trace(example.source, example.reference, record=["logits"])
             taught = Journey(trace, len(trace.next_ids))
             found.append((taught, column := _weakest(taught, range(taught.given, len(taught.row))), True))
