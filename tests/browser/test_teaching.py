@@ -16,9 +16,11 @@ def press(lab, key, text):
     lab.settle()
 
 
-@pytest.mark.parametrize(("name", "language"), [(each, "zh" if each == "gpt" else "en") for each in lessons.SHIPPED])
+@pytest.mark.parametrize(
+    ("name", "language"), [("attention", "en"), ("scaling", "en"), ("training", "en"), ("gpt", "zh")]
+)
 def test_a_clicker_walks_every_step(lab, real_hub, name, language):
-    for model in IN_LESSONS if name in ("gpt", "circuit", "media") else ():
+    for model in IN_LESSONS if name == "gpt" else ():
         real_hub(model)
     lesson, page = (
         lessons.read_lesson(lessons.FOLDER / language / f"{name}.md"),

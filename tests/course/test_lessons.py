@@ -12,8 +12,10 @@ from attnlab.course import lessons
 from attnlab.course.lessons import parse_lesson, read_lesson, shipped_path
 from attnlab.data import downloads
 from attnlab.subjects.hub import catalogue, files
+from attnlab.topics import build
+from attnlab.views.blocks import Chart, Finding, Html
 from hub_support import mock_hub
-from support import FIXTURES, ROOT, cli, process
+from support import FIXTURES, HUB_HOME, ROOT, cli, process
 
 CLEAN = (FIXTURES / "v1/lesson.md").read_text(encoding="utf-8")
 
@@ -115,3 +117,16 @@ def test_a_question_of_very_many_lines_is_read_with_no_search_for_a_field_in_eac
     text = b"# T" + b" " * 50_000 + b"x\n## S\nOpen: scaling\nReveal: r\nAsk: q\n" + b"a\n" * 400_000
     with mock.patch.object(lessons, "get_close_matches", side_effect=AssertionError):
         assert lessons.lesson_from(text, "a").steps[0].question.count("\n") == 400_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["order", "since", "circuit", "media"])  # a browser walks the others
+def test_every_step_opens_a_view_with_just_its_settings(real_hub, monkeypatch, name):
+    monkeypatch.setenv("ATTNLAB_HOME", str(HUB_HOME))
+    for model in catalogue.IN_LESSONS if name in ("circuit", "media") else ():
+        real_hub(model)
+    for step in lessons.read_lesson(lessons.shipped_path(name)).steps:
+        for revealed in {False, not step.veiled}:
+            kinds = set(map(type, build(*step.address(revealed))))
+            assert Finding in kinds, step.title
+            assert kinds & {Chart, Html}, step.title
