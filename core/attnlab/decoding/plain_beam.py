@@ -1,4 +1,4 @@
-"""Beam search as a student would write it. `beam.py` is what runs, and a test holds the two equal."""
+"""Beam search as a student would write it. `search.py` is what runs, and a test holds the two equal."""
 
 import math
 

@@ -11,13 +11,14 @@ from torch import Tensor
 
 from attnlab.decoding.hypotheses import Indices
 from attnlab.decoding.packed import Packed
+from attnlab.decoding.steps import TorchSteps
 from attnlab.model.masks import padding_mask
 from attnlab.model.network import Tokens
 
 FIRST_ROOM = 96  # keys a sentence; the cache doubles when it is full
 
 
-class SharedSteps:
+class SharedSteps(TorchSteps):
     def __init__(self, model: Packed, source: Tokens) -> None:
         self._model = model
         self._device = source.device

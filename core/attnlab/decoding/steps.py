@@ -1,25 +1,38 @@
-"""What a search asks of a model: the next token's log-probabilities, for hypotheses grouped by sentence."""
+"""The search's `Steps`, in PyTorch."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
 
+import numpy as np
 import torch
 from jaxtyping import Float
+from numpy.typing import NDArray
 from torch import Tensor
 
 from attnlab.decoding.hypotheses import Indices
+from attnlab.decoding.top import top
 from attnlab.model.network import Network, Tokens
 from attnlab.model.probe import Probe
 
 
-class Steps(Protocol):
-    def logits(self, tokens: Tokens) -> Float[Tensor, "sentence hypothesis vocabulary"]:
-        """Read one more token of each hypothesis: `tokens` is [sentence, hypothesis]."""
+class TorchSteps(ABC):
+    """Only tokens go to the device, and only the likeliest scores come back."""
 
-    def keep(self, sentences: Indices, parents: Indices) -> None:
-        """Go on with these `sentences`, and in each with the hypotheses in its row of `parents`."""
+    _device: torch.device
+
+    @abstractmethod
+    def logits(self, tokens: Tokens) -> Float[Tensor, "sentence hypothesis vocabulary"]: ...
+
+    def log_probabilities(self, tokens: Indices) -> Tensor:
+        logits = self.logits(torch.from_numpy(tokens).to(self._device)).float()
+        return torch.log_softmax(logits, dim=-1, out=logits)
+
+    def likeliest(self, scores: Tensor, count: int) -> tuple[NDArray[np.float32], Indices]:
+        gains, tokens = top(scores.flatten(0, 1), min(count, scores.size(-1)))
+        shape = *scores.shape[:2], -1
+        return gains.cpu().numpy().reshape(shape), tokens.cpu().numpy().reshape(shape)
 
 
-class PlainSteps:
+class PlainSteps(TorchSteps):
     """The model's own `decode`, with one row of its cache for each hypothesis. It serves any model and any probe."""
 
     def __init__(self, model: Network, source: Tokens, probe: Probe) -> None:

@@ -29,8 +29,11 @@ class AtPosition:
             message = _("A position is a whole number from 0, not {value!r}. A text that grows has no fixed last one.")
             raise LabError(message.format(value=self.position))
 
-    def applied(self, site: Site, tensor: Tensor, positions: Tensor) -> Tensor:
-        """`positions` is [batch or 1, length]: where in its text each of the tensor's rows stands."""
+    def applied(self, site: Site, tensor: Tensor, read: Tensor | None) -> Tensor:
+        """`read` is [batch or 1, length]: the positions that this pass reads, if the model has told the probe."""
+        positions = torch.arange(tensor.size(2 if site.name in BY_HEAD else 1), device=tensor.device)[None]
+        if read is not None and not (site.kind == "cross" and site.name in ("k", "v")):
+            positions = positions + read[:, -1:] + 1 - positions.size(1)  # they end with the newest token
         if not (here := (positions == self.position).expand(len(tensor), -1)).any():
             return tensor
         edited = tensor.clone()

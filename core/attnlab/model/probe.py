@@ -2,28 +2,25 @@
 
 import copy
 import dataclasses
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from typing import Any
-
-import torch
-from torch import Tensor
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.edits import BY_HEAD, AtPosition, Edits
 from attnlab.trace import SITE_NAMES, Site
+
+T = TypeVar("T")  # a PyTorch tensor or a NumPy array
 
 
 class Probe:
     """Records the sites that `record` lists, each by name or by full address, after applying `edits`."""
 
-    def __init__(self, record: Collection[str | Site] = (), edits: Edits | None = None) -> None:
+    def __init__(self, record: Collection[str | Site] = (), edits: Mapping[Site, Any] | None = None) -> None:
         self.record = frozenset(record)
         self.edits = dict(edits or {})
-        self.recorded: dict[Site, Tensor] = {}
+        self.recorded: dict[Site, Any] = {}
         self.skipped = 0  # tokens that a long text has dropped from its start
-        self._positions: dict[str, Tensor] = {}
+        self._positions: dict[str, Any] = {}
         self._place = Site("", None, None, "")
         for site in (*self.record, *self.edits):
             name = site.name if isinstance(site, Site) else site
@@ -46,41 +43,23 @@ class Probe:
         inner._place = dataclasses.replace(self._place, **place)
         return inner
 
-    def reading(self, positions: Tensor) -> None:
+    def reading(self, positions: Any) -> None:
         """Under a cache, a pass says which positions it reads: [batch or 1, length]."""
         if self.edits:
             self._positions[self._place.stack] = positions + self.skipped
 
-    def _positions_in(self, site: Site, tensor: Tensor) -> Tensor:
-        counted = torch.arange(tensor.size(2 if site.name in BY_HEAD else 1), device=tensor.device)[None]
-        if site.stack not in self._positions or (site.kind == "cross" and site.name in ("k", "v")):
-            return counted
-        return counted + self._positions[site.stack][:, -1:] + 1 - counted.size(1)  # it ends with the newest token
+    def apart(self) -> "Probe":
+        """The same probe, with records of its own."""
+        other = copy.copy(self)
+        other.recorded = {}
+        return other
 
-    @contextmanager
-    def joining_steps(self) -> Iterator[Iterator["Probe"]]:
-        """For attention that runs one query at a time: a probe for each step, whose records are then joined."""
-        steps: list[Probe] = []
-
-        def each_step() -> Iterator[Probe]:
-            while True:
-                steps.append(copy.copy(self))
-                steps[-1].recorded = {}
-                yield steps[-1]
-
-        yield each_step()
-        for site in steps[0].recorded:
-            self.recorded[site] = torch.cat([step.recorded[site] for step in steps], dim=2)
-
-    def __call__(self, name: str, tensor: Tensor) -> Tensor:
+    def __call__(self, name: str, tensor: T) -> T:
         if not self.active:
             return tensor
         site = dataclasses.replace(self._place, name=name)
         for edit in edits if isinstance(edits := self.edits.get(site, ()), tuple) else (edits,):
-            if isinstance(edit, AtPosition):
-                tensor = edit.applied(site, tensor, self._positions_in(site, tensor))
-            else:
-                tensor = edit(tensor)
+            tensor = edit(tensor) if callable(edit) else edit.applied(site, tensor, self._positions.get(site.stack))
         if name in self.record or site in self.record:
             self.recorded[site] = tensor
         return tensor

@@ -94,13 +94,14 @@ class AttentiveRecurrent(Recurrent):
         return self.w_k(x)[:, None], x[:, None]
 
     def _first_layer(self, embedded: Vectors, state: RivalState, probe: Probe) -> tuple[Vectors, Vectors]:
-        outputs, contexts = [], []
-        with probe.joining_steps() as steps:
-            for token in embedded.split(1, dim=1):
-                step = next(steps)
-                q = self.w_q(torch.cat([state.layers[0][:, :1], token], dim=-1))[:, None]
-                weights = masked_softmax(self.score(q, state.keys, step), state.source_mask, step)
-                contexts.append(step("head_output", weights @ state.values)[:, 0])
-                x, state.layers[0] = self.decoder[0](torch.cat([token, contexts[-1]], dim=-1), state.layers[0])
-                outputs.append(x)
+        outputs, contexts, steps = [], [], []
+        for token in embedded.split(1, dim=1):
+            steps.append(step := probe.apart())
+            q = self.w_q(torch.cat([state.layers[0][:, :1], token], dim=-1))[:, None]
+            weights = masked_softmax(self.score(q, state.keys, step), state.source_mask, step)
+            contexts.append(step("head_output", weights @ state.values)[:, 0])
+            x, state.layers[0] = self.decoder[0](torch.cat([token, contexts[-1]], dim=-1), state.layers[0])
+            outputs.append(x)
+        for site in steps[0].recorded:  # attention ran one query at a time
+            probe.recorded[site] = torch.cat([step.recorded[site] for step in steps], dim=2)
         return torch.cat(outputs, dim=1), torch.cat(contexts, dim=1)

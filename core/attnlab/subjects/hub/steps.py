@@ -8,16 +8,17 @@ from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
 from attnlab.decoding.hypotheses import Indices
+from attnlab.decoding.steps import TorchSteps
 from attnlab.model.network import Tokens
 from attnlab.model.probe import Probe
 
 
-class HubSteps:
+class HubSteps(TorchSteps):
     def __init__(self, network: Any, source: Tokens, mask: Tensor, probe: Probe) -> None:
         self._probe, self._length = probe.within(stack="decoder"), 0
         self._network = network
         self._memory = network.get_encoder()(input_ids=source, attention_mask=mask).last_hidden_state
-        self._mask = mask
+        self._mask, self._device = mask, source.device
         self._cache: Any = None
         self._width = 1
 

@@ -15,8 +15,8 @@ from attnlab.config import EXTRA_TOKENS, MAX_TRANSLATE_TOKENS, ModelConfig
 from attnlab.data.batching import cut_batches
 from attnlab.data.encoded import EncodedPair
 from attnlab.data.text import UNKNOWN_MARK, clean, without_invisible
-from attnlab.decoding.beam import search
 from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Specials, Turn
+from attnlab.decoding.search import search
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
@@ -139,7 +139,7 @@ class HubTranslator(HubModel, Searcher):
         limits = np.array([len(each) + extra_tokens for each in sources]).clip(min=len(forced.ids) + 1)
         with probing(self._wiring, probe := self.probe()):
             steps = HubSteps(self.network, *self._padded_source(sources), probe)
-            return search(steps, limits.clip(max=self.longest), self.device, beam, alpha, forced, watch, self.specials)
+            return search(steps, limits.clip(max=self.longest), beam, alpha, forced, watch, self.specials)
 
     def _source(self, text: str, what: str, limit: int = MAX_TRANSLATE_TOKENS) -> list[int]:
         require_text(text, what)
