@@ -8,9 +8,10 @@ from typing import Any
 import stock_decoding
 
 import attnlab
-from attnlab.data.batching import cut_batches
 from attnlab.data.datasets import load_test_set
-from attnlab.subjects.translator import BATCH_TOKENS, Translator
+from attnlab.data.encoded import cut_batches
+from attnlab.subjects.own_translator import BATCH_TOKENS
+from attnlab.subjects.translator import Translator
 
 BEAM, MANY, SINGLES, ROUNDS = 4, 512, 48, 3
 

@@ -33,7 +33,7 @@ def translate(
 ) -> None:
     """Translate: one line out for each line in."""
     from attnlab.subjects.loading import load_model
-    from attnlab.subjects.translator import LINES_AT_ONCE
+    from attnlab.subjects.own_translator import LINES_AT_ONCE
 
     lines: Iterable[str]
     at_once = LINES_AT_ONCE

@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_leaves
 from attnlab.config import BOS, EOS, ModelConfig
 from attnlab.course.exercises.functional import Weights, weights_of
 from attnlab.data.batching import Batch
-from attnlab.data.tokenizer import SPECIAL_TOKENS
+from attnlab.data.vocabulary import SPECIAL_TOKENS
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.transformer import Transformer

@@ -15,7 +15,7 @@ from torch import Tensor
 from attnlab.config import BOS, EOS, PAD, RunConfig
 from attnlab.data import corpus
 from attnlab.data.augment import augmenter_for
-from attnlab.data.encoded import EncodedPair, EncodedPairs, padded
+from attnlab.data.encoded import EncodedPair, EncodedPairs, cut_batches, padded
 from attnlab.data.tokenizer import Tokenizer
 
 Position = tuple[int, int]  # a window of the corpus, counted through all epochs, and a batch within it
@@ -49,19 +49,6 @@ class Batch:
 
 def target_tokens(examples: Iterable[EncodedPair]) -> int:
     return sum(len(target) + 1 for _source, target in examples)
-
-
-def cut_batches(order: Iterable[int], lengths: Sequence[int], budget: int) -> list[list[int]]:
-    """Cut `order` into runs whose rows × longest length, padding and all, stays within `budget`."""
-    batches: list[list[int]] = []
-    longest = 0
-    for index in order:
-        longest = max(longest, lengths[index])
-        if not batches or (len(batches[-1]) + 1) * longest > budget:
-            batches.append([])
-            longest = lengths[index]
-        batches[-1].append(index)
-    return batches
 
 
 def _batches(examples: EncodedPairs, order: Sequence[int], budget: int, by_length: bool) -> list[list[int]]:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from attnlab.data.tokenizer import SPECIAL_TOKENS, Tokenizer
+from attnlab.data.tokenizer import Tokenizer
+from attnlab.data.vocabulary import SPECIAL_TOKENS
 
 COVERED = 0.96  # of the sources' tokens
 
@@ -23,5 +24,5 @@ def with_capitals(tokenizer: Tokenizer, sources: Iterable[str]) -> Tokenizer:
     for index, piece in enumerate(tokenizer.pieces[SPECIAL_TOKENS:], SPECIAL_TOKENS):
         if piece in parts and (twin := piece.upper()) not in known:
             known.add(twin)
-            twins[twin] = tokenizer.score(index)  # so that it is merged in the same turn
+            twins[twin] = tokenizer.scores[index]  # so that it is merged in the same turn
     return tokenizer.with_pieces(twins.items())

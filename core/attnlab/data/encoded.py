@@ -51,3 +51,16 @@ def padded(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     ids = np.full((len(rows), lengths.max()), PAD, np.int64)
     ids[np.arange(ids.shape[1]) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
     return ids
+
+
+def cut_batches(order: Iterable[int], lengths: Sequence[int], budget: int) -> list[list[int]]:
+    """Cut `order` into runs whose rows × longest length, padding and all, stays within `budget`."""
+    batches: list[list[int]] = []
+    longest = 0
+    for index in order:
+        longest = max(longest, lengths[index])
+        if not batches or (len(batches[-1]) + 1) * longest > budget:
+            batches.append([])
+            longest = lengths[index]
+        batches[-1].append(index)
+    return batches

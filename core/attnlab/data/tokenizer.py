@@ -8,17 +8,19 @@ import sentencepiece
 
 from attnlab.config import BOS, EOS, PAD, UNK
 from attnlab.data.text import WORD_START, clean
+from attnlab.data.vocabulary import SPECIAL_TOKENS, Vocabulary
 
-SPECIAL_TOKENS = 4
 _LONGEST = 10_000  # characters; SentencePiece aborts the whole process at a word of 65,536
 
 
-class Tokenizer:
+class Tokenizer(Vocabulary):
     def __init__(self, serialised: bytes) -> None:
         self.serialised = serialised
         self._processor = sentencepiece.SentencePieceProcessor()
         self._processor.LoadFromSerializedProto(serialised)
-        self.pieces: list[str] = self._processor.IdToPiece(list(range(self._processor.GetPieceSize())))
+        ids = list(range(self._processor.GetPieceSize()))
+        leading_space = self._processor.EncodeAsPieces("a")[0].startswith(WORD_START)
+        super().__init__(self._processor.IdToPiece(ids), self._processor.GetScore(ids), leading_space)
 
     @classmethod
     def train(cls, texts: Sequence[str], size: int, tokens: str = "bpe") -> Self:
@@ -57,12 +59,6 @@ class Tokenizer:
             model.pieces.add(piece=piece, score=score)
         return type(self)(model.SerializeToString())
 
-    def score(self, index: int) -> float:
-        return self._processor.GetScore(index)
-
-    def __len__(self) -> int:
-        return len(self.pieces)
-
     def encode(self, text: str) -> list[int]:
         return self.encode_cleaned(clean(text))
 
@@ -73,13 +69,4 @@ class Tokenizer:
         return clean(self._processor.DecodeIds(list(ids)))
 
     def labels(self, text: str) -> list[str]:
-        """One label for each id of `encode`. An unknown piece shows as it was typed."""
         return self._processor.EncodeAsPieces(clean(text))
-
-    def ids_of(self, labels: Sequence[str]) -> list[int]:
-        return self._processor.PieceToId(list(labels))
-
-    def unseen(self, text: str) -> list[str]:
-        """The characters of `text` that the vocabulary lacks, each once."""
-        characters = dict.fromkeys(clean(text).replace(" ", WORD_START))
-        return [each.replace(WORD_START, " ") for each in characters if self._processor.PieceToId(each) == UNK]

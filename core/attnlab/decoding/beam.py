@@ -1,10 +1,8 @@
 """Beam search for one of our PyTorch networks, on a key–value cache."""
 
-from collections.abc import Callable
-
 import torch
 
-from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Turn
+from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Watch
 from attnlab.decoding.packed import Packed
 from attnlab.decoding.search import output_limits, search
 from attnlab.decoding.shared_steps import SharedSteps
@@ -22,7 +20,7 @@ def beam_search(
     extra_tokens: int | None = None,
     probe: Probe = NO_PROBE,
     forced: Forced = FREE,
-    watch: Callable[[Turn], None] | None = None,
+    watch: Watch = None,
 ) -> list[Hypothesis]:
     """A `Packed` model takes no probe."""
     steps = SharedSteps(model, source) if isinstance(model, Packed) else PlainSteps(model, source, probe)

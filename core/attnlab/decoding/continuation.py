@@ -2,37 +2,37 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import torch
-
-from attnlab.config import BOS, EOS
+from attnlab.config import BOS, EOS, ModelConfig
 from attnlab.decoding.sampling import Sampling, token_count
-from attnlab.model.network import Network, Tokens
-from attnlab.model.probe import NO_PROBE, Probe
+from attnlab.model.probe import Probe
+from attnlab.trace import Array
+
+# Given a probe, it starts on a new text. What it returns reads more ids, and gives the next token's logits.
+Reader = Callable[[Probe], Callable[[list[int]], Array]]
 
 
-@torch.inference_mode()
 def continuation(
-    model: Network, source: Tokens, prompt: Sequence[int], tokens: int, sampling: Sampling, probe: Probe = NO_PROBE
+    config: ModelConfig, reader: Reader, prompt: Sequence[int], tokens: int, sampling: Sampling, probe: Probe
 ) -> list[int]:
     """Up to `tokens` tokens after `prompt`, for one source. A translation may end sooner.
 
     Plain text never ends. When it fills a Transformer's context, the model starts again on the later half.
     """
     tokens = token_count(tokens)
-    endless, context = model.config.task == "continue", model.config.max_positions - 2
-    text, generator, state, start, unread = list(prompt), sampling.generator(), None, 0, []
+    endless, context = config.task == "continue", config.max_positions - 2
+    text, generator, read, start, unread = list(prompt), sampling.generator(), None, 0, []
     while len(text) < len(prompt) + tokens:
-        if endless and model.config.is_transformer and len(text) - start > context:
-            state, start = None, len(text) - context // 2
+        if endless and config.is_transformer and len(text) - start > context:
+            read, start = None, len(text) - context // 2
             probe = copy.copy(probe)
             probe.skipped = start
-        if state is None:
-            state, unread = model.encode(source, probe), [BOS, *text[start:]]
-        logits = model.logits(model.decode(source.new_tensor([unread]), state, probe)[:, -1:], probe)[0, 0]
+        if read is None:
+            read, unread = reader(probe), [BOS, *text[start:]]
+        logits = read(unread).copy()
         logits[: EOS + (endless or not text)] = -math.inf  # PAD, UNK and BOS come before EOS
-        if (unread := [sampling.draw(logits.cpu().numpy(), generator)]) == [EOS]:
+        if (unread := [sampling.draw(logits, generator)]) == [EOS]:
             break
         text += unread
     return text[len(prompt) :]

@@ -48,6 +48,9 @@ class Turn:
     kept: Indices  # places in the flattened candidates, best first
 
 
+Watch = Callable[[Turn], None] | None
+
+
 def length_penalty(length: int | Indices, alpha: float) -> float | NDArray[np.floating]:
     """From Wu et al. 2016. `length` counts the closing EOS."""
     return ((5 + length) / 6) ** alpha

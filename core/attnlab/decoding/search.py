@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from attnlab.config import PAD, ModelConfig
-from attnlab.decoding.hypotheses import FREE, OURS, Forced, Hypothesis, Indices, Specials, Turn, length_penalty
+from attnlab.decoding.hypotheses import FREE, OURS, Forced, Hypothesis, Indices, Specials, Turn, Watch, length_penalty
 
 Scores = Any  # [sentence, hypothesis, vocabulary], as a tensor or an array. It stays on the model's device
 _WATCHED_TOKENS = 3  # more than the beam, to show what was passed over
@@ -21,7 +21,7 @@ class Steps(Protocol):
         """Reads one more token of each hypothesis: `tokens` is [sentence, hypothesis]."""
 
     def likeliest(self, scores: Scores, count: int) -> tuple[NDArray[np.float32], Indices]:
-        """The highest scores and their ids, [sentence, hypothesis, up to `count`]."""
+        """The highest scores and their ids, [sentence, hypothesis, up to `count`]. It may overwrite `scores`."""
 
     def keep(self, sentences: Indices, parents: Indices) -> None:
         """Goes on with these `sentences`, and in each with the hypotheses in its row of `parents`."""
@@ -40,7 +40,7 @@ def search(
     beam: int,
     alpha: float,
     forced: Forced = FREE,
-    watch: Callable[[Turn], None] | None = None,
+    watch: Watch = None,
     specials: Specials = OURS,
 ) -> list[Hypothesis]:
     """The best output for each source, of one token or more and within its limit. Beam 1 is greedy decoding.

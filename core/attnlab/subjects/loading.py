@@ -19,9 +19,9 @@ from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.saved.word_file import read_words
 from attnlab.storage import bundled, require_path
 from attnlab.subjects.hub import downloading, files
+from attnlab.subjects.torch_model import Writer
 from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.subjects.translator import Translator
-from attnlab.subjects.writer import Writer
 
 
 def shipped_names() -> list[str]:

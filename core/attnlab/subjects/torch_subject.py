@@ -1,36 +1,26 @@
 """A subject that PyTorch runs. Training, gradients and patching use its tensors directly."""
 
-import copy
-import dataclasses
 from abc import abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any, Self
 
 import torch
 from torch import Tensor
 
-from attnlab.config import MAX_TRANSLATE_TOKENS
 from attnlab.devices import alone_on
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.model.edits import AtPosition, Edit, Edits, guarded
-from attnlab.model.network import Logits
-from attnlab.model.probe import Probe
+from attnlab.model.edits import AtPosition, Edits, guarded
 from attnlab.subjects.abilities import Ability
-from attnlab.subjects.subject import Changes, HeadAddress, Subject, listed
-from attnlab.trace import SITE_NAMES, Array, Site, Trace, missing_site
+from attnlab.subjects.probed import Probed
+from attnlab.subjects.subject import Changes, Subject
+from attnlab.trace import Array
 
 
-class TorchSubject(Subject):
+class TorchSubject(Probed):
     network: Any
-
-    def __init__(self, name: str, abilities: frozenset[Ability], heads: Mapping[str, tuple[int, int]]) -> None:
-        super().__init__(name, abilities, heads)
-        self._edits: dict[Site, tuple[Edit, ...]] = {}
-        self._sites: set[Site] = set()  # found on first use, and shared with edited copies
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
@@ -44,13 +34,6 @@ class TorchSubject(Subject):
         """A copy with its own weights, which are safe to modify."""
 
     @abstractmethod
-    def forward(self, trace: Trace, probe: Probe, copies: int = 1, last: bool = False) -> Logits:
-        """A pass over a batch of `copies` of the tokens of `trace`. Position i of the result scores `next_ids[i]`.
-
-        With `last`, the result may hold only the last position.
-        """
-
-    @abstractmethod
     def embedding_table(self) -> Tensor:
         """[vocabulary, width]"""
 
@@ -62,62 +45,19 @@ class TorchSubject(Subject):
         with self._device_lock():
             return self.embedding_table().detach().cpu().numpy()
 
-    @torch.no_grad()
-    def logits(self, trace: Trace, copies: int = 1) -> Array:
-        with self._device_lock():
-            return self.forward(trace, self.probe(), copies).float().cpu().numpy()
-
     def changed(self, changes: Changes) -> Self:
         return self.edited({site: partial(_through_numpy, change) for site, change in changes.items()})
 
     def _device_lock(self) -> AbstractContextManager[object]:
         return alone_on(self.device)
 
-    @torch.no_grad()
-    def retrace(self, trace: Trace, record: Collection[str | Site] = ()) -> Trace:
-        probe = self.probe([*self._always_recorded(), *listed(record)])
-        logits = self.forward(trace, probe)[0].float().cpu().numpy()
-        # Every site but the scale has a batch axis, here of size 1.
-        arrays = {site: (each[0] if each.dim() else each).cpu().numpy() for site, each in probe.recorded.items()}
-        return dataclasses.replace(self._concluded(trace, logits), arrays=arrays)
+    @contextmanager
+    def _inference(self) -> Iterator[None]:
+        with torch.no_grad(), self._device_lock():
+            yield
 
-    def _always_recorded(self) -> list[str | Site]:
-        return ["weights"]
-
-    def _any_pass(self) -> Trace:
-        return self.read("a", "a", 1, MAX_TRANSLATE_TOKENS)
-
-    def probe(self, record: Collection[str | Site] = ()) -> Probe:
-        probe = Probe(record, self._edits)
-        usual = self._always_recorded()
-        self._require_sites(each for each in record if isinstance(each, Site) and each not in usual)
-        return probe
-
-    @property
-    def sites(self) -> Collection[Site]:
-        if not self._sites:
-            with torch.no_grad():
-                (probe := Probe(SITE_NAMES)).recorded = _OnlyKeys()
-                self.forward(self._any_pass(), probe)
-            self._sites.update(probe.recorded)
-        return self._sites
-
-    def _require_sites(self, sites: Iterable[object]) -> None:
-        """An edit at a missing site would do nothing, and wrongly suggest that the part does not matter."""
-        for site in sites:
-            if not isinstance(site, Site):
-                raise LabError(_("An edit needs a Site as its key, not {key!r}.").format(key=site))
-            if site not in self.sites:
-                raise missing_site(self.name, site, self.sites)
-
-    def edited(self, edits: Edits) -> Self:
-        """A subject on the same weights that also applies `edits` in every pass."""
-        self._require_sites(edits)
-        other = copy.copy(self)
-        other._edits = dict(self._edits)
-        for site, edit in edits.items():
-            other._edits[site] = (*self._edits.get(site, ()), *(edit if isinstance(edit, tuple) else [edit]))
-        return other
+    def _array(self, tensor: Tensor) -> Array:
+        return (tensor.float() if tensor.is_floating_point() else tensor).cpu().numpy()
 
     def with_edits(self, edits: Edits | None) -> Self:
         if not isinstance(edits := {} if edits is None else edits, Mapping):
@@ -139,27 +79,11 @@ class TorchSubject(Subject):
                 message = _("The edit of {site} is at position {position}, and this text has positions 0 to {last}.")
                 raise LabError(message.format(site=site, position=beyond[0], last=count - 1))
 
-    def ablated(self, heads: Iterable[HeadAddress]) -> Self:
-        silenced = defaultdict(list)
-        for address in listed(heads):
-            kind, layer, head = self._checked(address)
-            silenced[Site.of_attention(kind, layer, "head_output")].append(head)
-        return self.edited({site: partial(_silenced, each) for site, each in silenced.items()})
-
 
 def in_pytorch(model: Subject) -> TorchSubject:
     """For work that needs the tensors themselves, such as a gradient."""
     assert isinstance(model, TorchSubject)
     return model
-
-
-class _OnlyKeys(dict[Site, Any]):
-    def __setitem__(self, site: Site, _tensor: object) -> None:
-        super().__setitem__(site, None)
-
-
-def _silenced(heads: list[int], output: Tensor) -> Tensor:
-    return output.index_fill(1, torch.tensor(heads, device=output.device), 0)
 
 
 def _through_numpy(change: Callable[[Array], Array], tensor: Tensor) -> Tensor:

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from attnlab.config import UNK, RunConfig
 from attnlab.data.corpus import Pair
-from attnlab.data.tokenizer import SPECIAL_TOKENS, Tokenizer
+from attnlab.data.tokenizer import Tokenizer
+from attnlab.data.vocabulary import SPECIAL_TOKENS
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.hub import files

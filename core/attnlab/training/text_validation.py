@@ -12,7 +12,7 @@ from attnlab.data.corpus import Pair
 from attnlab.decoding.sampling import Sampling
 from attnlab.saved.metrics import Row
 from attnlab.saved.snapshots import Sample, pack_trace
-from attnlab.subjects.writer import Writer
+from attnlab.subjects.torch_model import Writer
 from attnlab.training.loss import smoothed_loss
 from attnlab.training.validation import BATCH_TOKENS, SAMPLES
 

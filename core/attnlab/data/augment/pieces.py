@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 
 from attnlab.config import UNK
 from attnlab.data.corpus import Pair
-from attnlab.data.tokenizer import SPECIAL_TOKENS, Tokenizer
+from attnlab.data.tokenizer import Tokenizer
+from attnlab.data.vocabulary import SPECIAL_TOKENS
 
 SPLIT_PIECES, ADD_UNKNOWN = 0.15, 0.01  # shares of the pairs
 

@@ -12,8 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from attnlab.config import EXTRA_TOKENS, MAX_TRANSLATE_TOKENS, ModelConfig
-from attnlab.data.batching import cut_batches
-from attnlab.data.encoded import EncodedPair
+from attnlab.data.encoded import EncodedPair, cut_batches
 from attnlab.data.text import UNKNOWN_MARK, clean, without_invisible
 from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Specials, Turn
 from attnlab.decoding.search import search

@@ -123,7 +123,7 @@ def formula() -> Formula:
             "model's parameters do not change."
         ),
         [
-            "subjects.torch_subject:TorchSubject.ablated",
+            "subjects.probed:Probed.ablated",
             "analysis.places:rollout",
             "topics.matters.attribution:integrated_gradients",
         ],

@@ -6,14 +6,14 @@ from attnlab.config import BOS, MAX_TRANSLATE_TOKENS
 from attnlab.data.text import LINE_END, WORD_START, clean, on_one_line
 from attnlab.decoding.sampling import Sampling
 from attnlab.i18n import _
+from attnlab.subjects.own import OwnModel
 from attnlab.subjects.subject import empty_text
-from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Trace
 
 SHOWN_CHARACTERS, SHOWN_PIECES = 48, 12
 
 
-class Writer(TorchModel):
+class OwnWriter(OwnModel):
     def _on_one_line(self, text: str) -> str:
         """A model that was trained without line breaks reads a line break as a space."""
         return text if self.unseen(LINE_END) else on_one_line(text)
