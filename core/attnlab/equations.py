@@ -19,6 +19,22 @@ def standardised(vectors: NDArray[np.floating], axis: int) -> NDArray[np.floatin
     return (vectors - vectors.mean(axis, keepdims=True)) / np.sqrt(vectors.var(axis, keepdims=True) + 1e-5)
 
 
+def sinusoids(positions: NDArray[np.integer], d_model: int, base: float = 10_000.0) -> NDArray[np.float32]:
+    """Section 3.5: PE[p, 2i] = sin(p / base^(2i/d_model)), and PE[p, 2i+1] is its cosine."""
+    dimension = np.arange(d_model)
+    angles = positions[..., None] / base ** (2 * (dimension // 2) / d_model)
+    return np.where(dimension % 2 == 0, np.sin(angles), np.cos(angles)).astype(np.float32)
+
+
+def rope(x: NDArray[np.floating], start: int) -> NDArray[np.floating]:
+    """Turns dimensions i and i + width/2 of [batch, head, position, width] by an angle that grows with the position."""
+    half = x.shape[-1] // 2
+    angles = (start + np.arange(x.shape[2]))[:, None] / 10_000.0 ** (np.arange(half) / half)
+    cos, sin = np.cos(angles).astype(x.dtype), np.sin(angles).astype(x.dtype)
+    first, second, rest = np.split(x, [half, 2 * half], axis=-1)
+    return np.concatenate([first * cos - second * sin, second * cos + first * sin, rest], axis=-1)
+
+
 def largest(values: NDArray[np.floating], count: int) -> list[int]:
     """The indices of the `count` largest, in falling order."""
     best = np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])

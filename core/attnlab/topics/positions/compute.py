@@ -7,14 +7,14 @@ import numpy as np
 
 from attnlab.analysis.tokens import piece_labels
 from attnlab.analysis.vectors import cosines
+from attnlab.equations import sinusoids
 from attnlab.subjects.own import OwnModel
 from attnlab.trace import Array, Site
 
 
 def encoding(length: int, d_model: int, base: float) -> Array:
-    """[position, dimension], in float32 as in the model. A test holds it equal to the model's `sinusoids`."""
-    angles = np.outer(np.arange(length), frequencies(d_model, base)).astype(np.float32)
-    return np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(length, d_model)
+    """[position, dimension], in float32 as in the model."""
+    return sinusoids(np.arange(length), d_model, base)
 
 
 def frequencies(d_model: int, base: float) -> Array:
