@@ -16,18 +16,25 @@ from attnlab.subjects.translator import Translator
 from attnlab.topics.masks.compute import FutureChange, masked_batch
 from attnlab.topics.positions import compute as positions
 from attnlab.topics.residuals.depth import through_untrained_layers
-from attnlab.topics.scaling.compute import saturation_by_width
+from attnlab.topics.scaling.compute import measure, saturation_by_width
 from attnlab.topics.schedule.figures import loss_at, smoothed_target
 from support import random_model
 
 TEXT = "The girl has read the red book."
 
 
-def test_the_spread_of_scores_is_as_predicted_and_autograd_agrees_with_the_formula():
+def test_the_spread_of_scores_is_as_predicted_and_the_measured_slopes_agree_with_the_formula():
     for d_k, (scaled, unscaled) in saturation_by_width().items():
         assert scaled.scores.std() == pytest.approx(1, rel=0.08)
         assert unscaled.scores.std() == pytest.approx(d_k**0.5, rel=0.08)
-        assert max(scaled.jacobian_error, unscaled.jacobian_error) < 1e-12
+        assert max(scaled.jacobian_error, unscaled.jacobian_error) < 1e-8
+
+
+def test_the_gradient_at_q_is_autograds():
+    q, k, v = (torch.randn(*shape, generator=torch.Generator().manual_seed(1)) for shape in ([9, 8], [9, 5, 8], [9, 5]))
+    found = measure(q.numpy(), k.numpy(), v.numpy(), 0.5)
+    (((k @ q.requires_grad_()[:, :, None])[:, :, 0] * 0.5).softmax(dim=1) * v).sum().backward()
+    np.testing.assert_allclose(found.gradient, q.grad.norm(dim=1), atol=1e-5)
 
 
 def test_without_the_factor_the_mean_gradient_grows_while_most_rows_die():

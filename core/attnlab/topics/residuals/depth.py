@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
-import torch
 
 from attnlab.analysis.vectors import cosines
 from attnlab.config import ModelConfig
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bold, colour_bar, dots, heatmap, line, place_panels, swept
 from attnlab.i18n import _
+from attnlab.model.in_numpy import NumpyTransformer
 from attnlab.model.probe import Probe
-from attnlab.model.transformer import Transformer
 from attnlab.topics.residuals.controls import LAYERS
 from attnlab.trace import Array, Site
 from attnlab.views.blocks import Caption, Chart, Finding, View
@@ -33,14 +33,27 @@ class Depth:
         return 1 - self.between_tokens[:, ~np.eye(TOKENS, dtype=bool)].mean(axis=1)
 
 
+def _first_weights(config: ModelConfig) -> dict[str, Array]:
+    """An encoder's, drawn as training draws them: Xavier's uniform matrices, and no bias."""
+    random, d, d_ff = np.random.default_rng(SEED), config.d_model, config.d_ff
+    weights = {"embedding.weight": random.normal(0, d**-0.5, (config.vocab_size, d))}
+    shapes = {"self_attention": dict.fromkeys("qkvo", (d, d)), "feed_forward": {"1": (d_ff, d), "2": (d, d_ff)}}
+    for layer, part in product(range(config.layers), shapes):
+        name = f"encoder.{layer}.{part}"
+        weights |= {f"{name}.norm.weight": np.ones(d), f"{name}.norm.bias": np.zeros(d)}
+        for matrix, shape in shapes[part].items():
+            weights[f"{name}.sublayer.w_{matrix}.weight"] = random.uniform(-1, 1, shape) * (6 / sum(shape)) ** 0.5
+            weights[f"{name}.sublayer.w_{matrix}.bias"] = np.zeros(shape[0])
+    return weights
+
+
 @cache
-@torch.no_grad()
 def through_untrained_layers(connection: str) -> Depth:
     config = ModelConfig(100, LAYERS, d_model=128, d_ff=512, heads=4, dropout=0.0, connection=connection)
     sites = [Site("encoder", 0, "self", "input"), *(Site("encoder", n, "feed_forward", "norm") for n in range(LAYERS))]
     probe = Probe(sites)
-    Transformer(config, SEED).encode(torch.arange(4, 4 + TOKENS)[None], probe)
-    vectors = [probe.recorded[site][0].double().numpy() for site in sites]
+    NumpyTransformer(config, _first_weights(config)).encode(np.arange(4, 4 + TOKENS)[None], probe)
+    vectors = [probe.recorded[site][0].astype(float) for site in sites]
     return Depth(
         np.array([cosines(each, each) for each in vectors]),
         np.array([cosines(each, vectors[0]).diagonal().mean() for each in vectors]),

@@ -3,6 +3,7 @@
 from attnlab.analysis.interventions import without_residuals
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.topics.residuals import depth
 from attnlab.topics.residuals.norm_views import add_and_norm, two_norms
 from attnlab.views.blocks import Formula, View
 from attnlab.views.edited import beside_the_original
@@ -35,16 +36,10 @@ def race(link: Link) -> View:
     yield from racetrack(link, "residuals", {"with": _("with residuals"), "without": _("without")}, remark)
 
 
-def mathematics(link: Link) -> View:
-    from attnlab.topics.residuals import depth  # which needs PyTorch
-
-    return depth.view(link)
-
-
 def view(link: Link) -> View:
     return link.tabs(
         "level",
-        {"mathematics": mathematics, "model": in_a_model, "race": race, "residual": add_and_norm, "norms": two_norms},
+        {"mathematics": depth.view, "model": in_a_model, "race": race, "residual": add_and_norm, "norms": two_norms},
     )
 
 

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import torch
-from jaxtyping import Float
-from torch import Tensor
 
 from attnlab.analysis.maps import entropy
+from attnlab.equations import softmax
 from attnlab.topics.scaling.controls import WIDTHS
 from attnlab.trace import Array
 
 ROWS, KEYS, SEED = 1000, 10, 0
+NUDGE = 1e-4  # of a score, to measure a slope
 DEAD = 0.01  # a gradient below this counts as dead; with the factor, a typical one is about 0.3
 
 
@@ -23,7 +22,7 @@ class Saturation:
     predicted_spread: float
     scores: Array  # [row, key]
     weights: Array  # [row, key]
-    jacobian: Array  # [row], the Frobenius norm of ∂weights/∂scores, from autograd
+    jacobian: Array  # [row], the Frobenius norm of ∂weights/∂scores, measured by nudging each score
     jacobian_by_formula: Array  # [row]
     jacobian_error: float  # the largest difference between the two, entry by entry
     gradient: Array  # [row], the norm of the gradient that reaches q
@@ -41,36 +40,35 @@ class Saturation:
         return float(np.mean(self.gradient < DEAD))
 
 
-def softmax_jacobian(weights: Float[Tensor, "row key"]) -> Float[Tensor, "row key key"]:
-    """∂wᵢ/∂sⱼ = wᵢ(δᵢⱼ − wⱼ): it vanishes when one weight is 1 and the rest are 0."""
-    return torch.diag_embed(weights) - weights[:, :, None] * weights[:, None, :]
+def softmax_jacobian(weights: Array) -> Array:
+    """∂wᵢ/∂sⱼ = wᵢ(δᵢⱼ − wⱼ), as [row, key, key]: it vanishes when one weight is 1 and the rest are 0."""
+    return weights[:, :, None] * (np.eye(weights.shape[1]) - weights[:, None, :])
 
 
-def measure(q: Float[Tensor, "row d_k"], k: Float[Tensor, "row key d_k"], v: Tensor, scale: float) -> Saturation:
-    """`v` holds one number for each key, and the loss is their weighted sum."""
-    q = q.clone().requires_grad_()
-    scores = (k @ q[:, :, None])[:, :, 0].double() * scale
-    weights = scores.softmax(dim=-1)
-    # Rows do not touch each other, so one backward pass for each key gives that line of every row's Jacobian.
-    lines = [torch.autograd.grad(column.sum(), scores, retain_graph=True)[0] for column in weights.T]
-    jacobian, formula = torch.stack(lines, dim=1), softmax_jacobian(weights.detach())
-    (gradient,) = torch.autograd.grad((weights * v).sum(), q)
+def measure(q: Array, k: Array, v: Array, scale: float) -> Saturation:
+    """q is [row, d_k] and k is [row, key, d_k]. `v` holds one number for each key. The loss is their weighted sum."""
+    scores = np.einsum("rkd,rd->rk", k, q).astype(float) * scale
+    weights, nudges = softmax(scores), NUDGE * np.eye(k.shape[1])
+    measured = (softmax(scores[:, None] + nudges) - softmax(scores[:, None] - nudges)) / (2 * NUDGE)
+    formula = softmax_jacobian(weights)
+    at_scores = np.einsum("ri,rij->rj", v, formula)  # the chain rule: from the loss to the scores, and on to q
+    gradient = np.einsum("rk,rkd->rd", at_scores.astype(k.dtype), k).astype(float) * scale
     return Saturation(
-        predicted_spread=q.size(1) ** 0.5 * scale,
-        scores=scores.detach().numpy(),
-        weights=weights.detach().numpy(),
-        jacobian=jacobian.norm(dim=(1, 2)).numpy(),
-        jacobian_by_formula=formula.norm(dim=(1, 2)).numpy(),
-        jacobian_error=float((jacobian - formula).abs().max()),
-        gradient=gradient.double().norm(dim=1).numpy(),
+        predicted_spread=q.shape[1] ** 0.5 * scale,
+        scores=scores,
+        weights=weights,
+        jacobian=np.linalg.norm(measured, axis=(1, 2)),
+        jacobian_by_formula=np.linalg.norm(formula, axis=(1, 2)),
+        jacobian_error=float(np.abs(measured - formula).max()),
+        gradient=np.linalg.norm(gradient, axis=1),
     )
 
 
 @cache
 def saturation_by_width() -> dict[int, tuple[Saturation, Saturation]]:
     """With the factor and without. Each width extends the same vectors, so that a sweep is smooth."""
-    generator = torch.Generator().manual_seed(SEED)
-    q, k, v = (torch.randn(ROWS, *shape, generator=generator) for shape in ([WIDTHS[-1]], [KEYS, WIDTHS[-1]], [KEYS]))
+    normal, widest = np.random.default_rng(SEED).standard_normal, WIDTHS[-1]
+    q, k, v = (normal((ROWS, *shape), np.float32) for shape in ([widest], [KEYS, widest], [KEYS]))
     return {
         d_k: (measure(q[:, :d_k], k[:, :, :d_k], v, d_k**-0.5), measure(q[:, :d_k], k[:, :, :d_k], v, 1.0))
         for d_k in WIDTHS

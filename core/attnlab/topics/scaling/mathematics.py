@@ -1,4 +1,4 @@
-"""The slides on random queries and keys. Their gradients come from autograd."""
+"""The slides on random queries and keys."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -94,8 +94,8 @@ def _all_at_once(by_width: Widths, sweep: Sweep[int]) -> View:
     )
     method = _(
         "Dotted curves are the predicted normal distributions, and the blue band marks the range of the left "
-        "histogram's axis. In the Jacobian panel, the line is from autograd and the dots from the formula; they differ "
-        "by at most {error:.0e}."
+        "histogram's axis. In the Jacobian panel, the line is measured by nudging each score, and the dots come from "
+        "the formula. They differ by at most {error:.0e}."
     )
     error = max(side.jacobian_error for sides in by_width.values() for side in sides)
     yield Caption(method.format(error=error))

@@ -4,6 +4,7 @@ from attnlab.analysis.interventions import with_temperature
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
+from attnlab.topics.scaling import mathematics
 from attnlab.views.blocks import Formula, Sweep, View
 from attnlab.views.edited import beside_the_original
 from attnlab.views.link import Link
@@ -39,14 +40,8 @@ def race(link: Link) -> View:
     yield from racetrack(link, "scaling", {"scaled": _("with ÷ √d_k"), "unscaled": _("without")}, remark)
 
 
-def _mathematics(link: Link) -> View:
-    from attnlab.topics.scaling import mathematics  # which needs PyTorch
-
-    return mathematics.view(link)
-
-
 def view(link: Link) -> View:
-    return link.tabs("level", {"mathematics": _mathematics, "model": in_a_model, "race": race})
+    return link.tabs("level", {"mathematics": mathematics.view, "model": in_a_model, "race": race})
 
 
 def question() -> str:
