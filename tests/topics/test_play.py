@@ -16,7 +16,7 @@ from attnlab.subjects.translator import Translator
 from attnlab.topics import Topic, build
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.tour import tour_html, tour_of
-from attnlab.topics.play.training_step import TrainingStep
+from attnlab.topics.play.training_step import training_step
 from attnlab.views.blocks import Notice, Player
 from support import VARIANTS, cli, named, random_model
 
@@ -121,7 +121,7 @@ def test_the_training_step_is_one_of_sgd_and_leaves_the_model_alone(en_de):
     before = {name: each.clone() for name, each in en_de.network.state_dict().items()}
     trace = en_de.trace("A dog runs.", "Ein Hund eilt.", record=["logits"])
     journey, oracle = Journey(trace, len(trace.next_ids)), attnlab.load("en-de", "cpu").network.requires_grad_()
-    step = TrainingStep.of(en_de, journey, 3)
+    step = training_step(en_de, journey, 3)
     inputs, right = [torch.tensor([each]) for each in (trace.source_ids, trace.target_ids)], trace.next_ids[2]
     torch.nn.functional.cross_entropy(oracle(*inputs)[0, 2], torch.tensor(right)).backward()
     torch.optim.SGD(oracle.parameters(), step.rate).step()

@@ -1,14 +1,58 @@
-"""Choosing the piece that the tour's training step learns."""
+"""What the tour's training step learns, and a record of it for a browser, which takes no gradients."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Self
+
+import numpy as np
 
 from attnlab.subjects.examples import Example
 from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import Subject
 from attnlab.topics.play.journey import Journey
+from attnlab.trace import Array, Trace
 
 LEAST_VISIBLE, HARD = 0.03, 0.5  # probabilities: a lower bar could treble unseen, and a higher one is not too low
 LONGEST_TAUGHT = 22  # pieces
+RECORD = "training_step.json"  # in the folder of a site's model
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingStep:
+    after: Array  # [vocabulary] probabilities
+    blame: Array  # [piece that the first stack reads]: each one's share of the gradient's size at the input
+    rate: float
+    parameters: int
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    taught: Journey
+    column: int
+    known: bool  # the right answer is not just the model's own
+    step: TrainingStep
+    recorded: bool = False
+
+    @classmethod
+    def of(cls, model: Subject, journey: Journey, examples: Sequence[Example]) -> Self:
+        from attnlab.topics.play.training_step import training_step  # which needs PyTorch
+
+        taught, column, known = lesson_for(model, journey, examples)
+        return cls(taught, column, known, training_step(model, taught, column))
+
+    def record(self) -> bytes:
+        trace = {each.name: getattr(self.taught.trace, each.name) for each in fields(Trace)} | {"arrays": {}}
+        content = [trace, self.taught.written, self.column, self.known, vars(self.step)]
+        return json.dumps(content, default=lambda array: [float(f"{each:.4g}") for each in array]).encode()
+
+    @classmethod
+    def read(cls, model: Subject, path: Path) -> Self:
+        trace, written, column, known, step = json.loads(path.read_bytes())
+        taught = Journey(model.retrace(Trace(**trace), ["logits"]), written)
+        step |= {name: np.array(step[name]) for name in ("after", "blame")}
+        return cls(taught, column, known, TrainingStep(**step), recorded=True)
 
 
 def lesson_for(model: Subject, journey: Journey, examples: Sequence[Example]) -> tuple[Journey, int, bool]:

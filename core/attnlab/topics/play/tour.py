@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from attnlab.figures.architecture import FILLS, block_name, blocks_of
@@ -14,7 +15,7 @@ from attnlab.subjects.subject import Subject
 from attnlab.topics.play import reading, writing
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.lanes import row_of
-from attnlab.topics.play.learning import lesson_for
+from attnlab.topics.play.learning import Learning
 from attnlab.topics.play.scenes import KEY, QUERY, VALUE, Tour
 
 NEEDS = Ability.LAYERS, Ability.DECODES, Ability.FIGURE
@@ -46,11 +47,12 @@ def _controls() -> dict[str, str]:
     }
 
 
-def tour_of(model: Subject, text: str, examples: Sequence[Example] = ()) -> Tour:
-    """The examples bring glosses, and references to learn from."""
+def tour_of(model: Subject, text: str, examples: Sequence[Example] = (), record: Path | None = None) -> Tour:
+    """The examples bring glosses, and references to learn from. A `record` stands in for the training step."""
     journey = Journey.of(model, text)
     glosses = {each.source: each.glosses for each in examples}
-    taught, column, known = lesson_for(model, journey, examples)
+    learning = Learning.read(model, record) if record and record.exists() else Learning.of(model, journey, examples)
+    taught = learning.taught
     blocks = blocks_of(parts := model.parts or Parts())
     figure: dict[str, list[dict[str, Any]]] = {}
     for name, block in blocks.items():
@@ -70,7 +72,7 @@ def tour_of(model: Subject, text: str, examples: Sequence[Example] = ()) -> Tour
             _("Layers"): reading.layers(journey),
             _("Decoder"): writing.decoder(model, journey),
             _("Loop"): writing.loop(model, journey, list(blocks)),
-            _("Learning"): writing.encore(model, taught, column, known, list(blocks)),
+            _("Learning"): writing.encore(model, learning, list(blocks)),
         },
         figure=list(figure.values()),
         terms={_("query"): QUERY, _("key"): KEY, _("value"): VALUE},

@@ -2,6 +2,7 @@
 
 from attnlab.i18n import _, language
 from attnlab.topics.play.journey import TooLong
+from attnlab.topics.play.learning import RECORD
 from attnlab.topics.play.tour import NEEDS, tour_html, tour_of
 from attnlab.views.blocks import Caption, File, Notice, Player, Pointer, Row, Sidebar, View
 from attnlab.views.link import Link
@@ -16,7 +17,7 @@ def view(link: Link) -> View:
         tour = link.work.cached(
             "tour",
             (opened.version, text),
-            lambda: tour_of(opened.subject, text, opened.examples),
+            lambda: tour_of(opened.subject, text, opened.examples, opened.folder / RECORD),
             _("Running the model…"),
         )
     except TooLong as reason:

@@ -12,6 +12,7 @@ from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import PAPER_BEAM, Subject
 from attnlab.topics.play.journey import Detour, Journey
 from attnlab.topics.play.lanes import labels_of, rounded, shares, vectors
+from attnlab.topics.play.learning import Learning
 from attnlab.topics.play.reading import WORDS
 from attnlab.topics.play.scenes import ERROR, VECTOR, Bars, Lane, Numbers, Ribbons, Scene, Shot, Words
 from attnlab.trace import Array
@@ -210,11 +211,9 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
     return [*scenes, Scene("done", caption, [Shot(desk, 4)], _figure_1(), _("The Transformer"), _ribbon_note())]
 
 
-def encore(model: Subject, taught: Journey, column: int, known: bool, blocks: Sequence[str]) -> list[Scene]:
-    """`known` says that the right answer is not just the model's own."""
-    from attnlab.topics.play.training_step import TrainingStep  # which needs PyTorch
-
-    step, before = TrainingStep.of(model, taught, column), _bars(model, taught, column)
+def encore(model: Subject, learning: Learning, blocks: Sequence[str]) -> list[Scene]:
+    taught, column, step = learning.taught, learning.column, learning.step
+    before = _bars(model, taught, column)
     after = replace(_bars(model, taught, column, step.after), before=before.chances)
     below, flow, above = _desk(taught, "taught", "asked")
     above, flow = replace(above, origin=""), replace(flow, focused=True)
@@ -238,7 +237,7 @@ def encore(model: Subject, taught: Journey, column: int, known: bool, blocks: Se
                 "How did it learn? From example texts. Here the right next piece is “{piece}”, but the model gives it "
                 "{share}."
             )
-            if known
+            if learning.known
             else _("How did it learn? From examples. Suppose “{piece}” is right here. Its probability is {share}."),
             [flow, before],
             _OUTPUT,
@@ -264,7 +263,9 @@ def encore(model: Subject, taught: Journey, column: int, known: bool, blocks: Se
             ),
             [flow, after],
             _OUTPUT,
-            _(
+            _("This gradient step was recorded, since it needs PyTorch. “attnlab app” takes one live.")
+            if learning.recorded
+            else _(
                 "This is a real gradient step, on a copy of the model. In real training, one step uses thousands of "
                 "pieces."
             ),
