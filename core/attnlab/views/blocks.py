@@ -61,6 +61,7 @@ class Document(Block):
 @dataclass(frozen=True)
 class Command(Block):
     text: str
+    language: Literal["bash", "python"] = "bash"
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,8 @@ class File(Pressable):
 
     name: str
     make: Callable[[], bytes]
+    printed: bool = False  # Matplotlib draws it, which a browser lacks
+    chart: str = ""  # the chart that a browser saves in its place
     icon: str | None = field(default="download", kw_only=True)
 
 

@@ -15,7 +15,7 @@ from attnlab.i18n import language
 from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.examples import Example, read_examples
-from attnlab.subjects.hub.catalogue import UBIQUITIN
+from attnlab.subjects.hub.catalogue import OFFERED, UBIQUITIN
 from attnlab.subjects.hub.files import is_hub_folder
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
@@ -152,6 +152,15 @@ class Models:
     def follow(self, name: str) -> OpenModel:
         """Opens the model that follows a visitor from page to page."""
         return self.open(name)
+
+    def require_pytorch(self) -> None:
+        """A view calls this before it takes gradients. A browser cannot, and shows the view's record."""
+
+    def menu(self) -> dict[str, str]:
+        """The models to offer, with their labels."""
+        from attnlab.subjects.loading import shipped_names
+
+        return {name: name for name in shipped_names()} | OFFERED
 
     def may_open(self, name: str) -> bool:
         return True

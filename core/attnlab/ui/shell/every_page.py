@@ -8,7 +8,6 @@ from streamlit.navigation.page import Page
 from attnlab.course.lessons import HOME_PAGE
 from attnlab.i18n import language
 from attnlab.ui.shell import stage
-from attnlab.ui.shell.contents import sections
 from attnlab.ui.shell.footer import show_footer
 from attnlab.ui.shell.frame import apply_styles, name_boxes, plain_errors
 from attnlab.ui.shell.lesson_bar import report_unused_settings, show_lesson_bar
@@ -17,6 +16,7 @@ from attnlab.ui.state.gc import collect_if_grown, freeze_library_objects
 from attnlab.ui.state.links import go_to, page_file
 from attnlab.ui.state.visitors import classroom_address, keep_cookies
 from attnlab.ui.widgets.chart import load_plotly
+from attnlab.views.contents import sections
 
 freeze_library_objects()
 
@@ -29,7 +29,7 @@ def _menu(code: str, classroom: str | None) -> dict[str, list[Page]]:
             st.Page(page_file(name), title=title, url_path="home" if name == HOME_PAGE else name)
             for name, title in titles.items()
         ]
-        for group, titles in sections().items()
+        for group, titles in sections(classroom is not None).items()
     }
     # Streamlit serves the home page only at "/", so a hidden page redirects from the home page's name.
     return groups | {"": [st.Page(lambda: None, title=HOME_PAGE, url_path=HOME_PAGE, visibility="hidden")]}

@@ -111,8 +111,8 @@ def _draw_element(block: blocks.Block) -> None:
             st.html(html, width="content" if fitted else "stretch")
         case blocks.Document(html):
             st.iframe(html)
-        case blocks.Command(text):
-            st.code(visitor().without_folders(text), language="bash", wrap_lines=True)
+        case blocks.Command(text, language):
+            st.code(visitor().without_folders(text), language=language, wrap_lines=language == "bash")
         case blocks.Table(columns):
             decimals = [name for name, values in columns.items() if isinstance(values[0], float)]
             formats = dict.fromkeys(decimals, st.column_config.NumberColumn(format="%.2f"))

@@ -10,12 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 from attnlab.classroom.access import RUN
 from attnlab.devices import fallback_note
 from attnlab.i18n import _
-from attnlab.subjects.hub.catalogue import OFFERED
-from attnlab.subjects.loading import shipped_names
 from attnlab.ui.state.links import forget
 from attnlab.ui.state.visitors import visitor
 from attnlab.views import controls
 from attnlab.views.markdown import plain
+from attnlab.views.models import Models
 from attnlab.views.spelling import distinct
 
 
@@ -52,7 +51,7 @@ def draw_control(key: str, control: controls.Control, changed: Callable[[object]
 
 def _model_menu(menu: controls.ModelMenu, common: dict[str, Any]) -> None:
     runs = {RUN + run_id: run.name for run_id, run in visitor().runs().items() if run.has_model()}
-    labels = distinct({**menu.first, **{name: name for name in shipped_names()}, **runs, **OFFERED})
+    labels = distinct({**menu.first, **Models().menu(), **runs})
     offered = [*(each for each in labels if each not in menu.without), st.session_state[common["key"]]]
     common["help"] = _(
         "A shipped model, one of your runs, or one from Hugging Face. You can also type hf:NAME, or the path of a "

@@ -1,10 +1,5 @@
 """A topic on a page: its question, its view and its formula."""
 
-import inspect
-import textwrap
-from functools import cache
-from pkgutil import resolve_name
-
 import streamlit as st
 
 from attnlab.i18n import _
@@ -14,7 +9,7 @@ from attnlab.ui.state.links import remembered
 from attnlab.ui.state.models import choose_model
 from attnlab.ui.widgets.blocks import draw
 from attnlab.ui.widgets.link import PageLink
-from attnlab.views.blocks import Formula
+from attnlab.views.formula import formula_block
 from attnlab.views.markdown import plain
 from attnlab.views.models import Declined, default_model
 
@@ -33,24 +28,4 @@ def show_topic(page: str) -> None:
                 st.button(_("Use {name}").format(name=usual), on_click=choose_model, args=(usual,), type="primary")
             return
     if formula := topic.formula():
-        _show_formula(formula)
-
-
-@cache
-def _source(name: str) -> str:
-    return textwrap.dedent(inspect.getsource(resolve_name(f"attnlab.{name}")))
-
-
-def _show_formula(formula: Formula) -> None:
-    with st.expander(_("The formula, and the code that computes it")):
-        st.latex(formula.latex)
-        st.markdown(formula.explanation)
-        for name in formula.code:
-            if name == formula.twin:
-                st.caption(
-                    _(
-                        "This is the simple reference implementation. The lab mostly runs faster code, which is tested "
-                        "to give the same results."
-                    )
-                )
-            st.code(_source(name), language="python")
+        draw(link, [formula_block(formula)])

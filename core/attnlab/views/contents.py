@@ -1,7 +1,8 @@
 """The menu of pages, and the section of the paper that each page covers."""
 
+from collections.abc import Collection
+
 from attnlab.i18n import _
-from attnlab.ui.state.visitors import classroom_address
 
 PAPER_SECTIONS = {
     **dict.fromkeys(("play", "figure_1", "descendants", "since_2017"), "3"),
@@ -17,9 +18,9 @@ def paper_address(section: str) -> str:
     return "https://arxiv.org/html/1706.03762v7" + (f"#{anchor}" if section else "")
 
 
-def sections() -> dict[str, dict[str, str]]:
+def sections(in_a_classroom: bool = False) -> dict[str, dict[str, str]]:
     """By menu group, the title of each file in pages/. The first entry is the home page."""
-    classroom = {} if classroom_address() is None else {"classroom": _("Classroom"), "vote": _("Vote")}
+    classroom = {"classroom": _("Classroom"), "vote": _("Vote")} if in_a_classroom else {}
     return {
         _("Start here"): {"play": _("Play"), "figure_1": _("Figure 1"), "glossary": _("Glossary")},
         _("Lessons"): {"lessons": _("Lessons"), **classroom},
@@ -38,3 +39,21 @@ def sections() -> dict[str, dict[str, str]]:
         _("Experiments"): {"matters": _("What matters?"), "claims": _("Claims"), "cost": _("Cost")},
         _("Since 2017"): {"since_2017": _("Since 2017"), "next_word": _("Next word"), "descendants": _("BERT and GPT")},
     }
+
+
+def titles() -> dict[str, str]:
+    return {page: title for group in sections().values() for page, title in group.items()}
+
+
+def paper_link(page: str) -> tuple[str, str]:
+    """Its label and its address."""
+    section = PAPER_SECTIONS.get(page, "")
+    label = _("In the paper: section {section}").format(section=section) if section else _("Read the paper")
+    return label, paper_address(section)
+
+
+def next_page(page: str, without: Collection[str] = ()) -> tuple[str, str]:
+    """The page to read next, and the label of a link to it."""
+    names = [name for name in titles() if name not in without]
+    following = names[(names.index(page) + 1) % len(names)]
+    return following, _("Next: {page}").format(page=titles()[following])
