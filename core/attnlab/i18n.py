@@ -3,6 +3,7 @@
 A catalogue is `locales/LANGUAGE.po`, read as it is, so none goes stale.
 """
 
+import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -51,9 +52,11 @@ def speaking(code: str) -> Iterator[None]:
 
 
 @cache
-def _catalogue(code: str) -> dict[str, str]:
+def catalogue(code: str) -> dict[str, str]:
     if code == "en":
         return {}
+    if (converted := LOCALES / f"{code}.json").exists():  # in a site's engine, which has no Babel
+        return json.loads(converted.read_bytes())
     from babel.messages.pofile import read_po
 
     with (LOCALES / f"{code}.po").open("rb") as file:
@@ -114,7 +117,7 @@ def _worded(id: str, arguments: Mapping[str, str], boxes: Mapping[str, str] | No
         usable = [each for each in remedies if boxes is None or _options_in(each) <= boxes.keys()]
         return ("" if language() == "zh" else " ").join(worded(each, boxes) for each in (cause, *usable))
     words = []
-    for text, name, field in _parsed(_catalogue(language()).get(id, id)):
+    for text, name, field in _parsed(catalogue(language()).get(id, id)):
         words.append(text)
         if option := _option(name):
             words.append(f"“{boxes[option]}”" if boxes and option in boxes else str(name))

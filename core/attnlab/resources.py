@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # By controller: the limit, the use, and the part of that use which is only cached files.
 _CGROUP_FILES = {
@@ -50,6 +48,8 @@ def usable_cores() -> int:
 
 
 def free_host_bytes() -> int:
+    import psutil  # not at the top, since a browser lacks it
+
     return min([int(psutil.virtual_memory().available), *_under_cgroup_limits()])
 
 

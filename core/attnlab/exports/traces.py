@@ -6,6 +6,7 @@ import html
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain
 
 from attnlab.analysis.maps import AttentionMaps, Head
@@ -16,6 +17,7 @@ from attnlab.i18n import _
 from attnlab.saved.trace_files import trace_json, trace_npz
 from attnlab.trace import Site, Trace
 
+PICTURES = "svg", "pdf", "png"
 MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "pdf": "application/pdf",
@@ -109,7 +111,7 @@ def _bertviz(maps: AttentionMaps, layer: int) -> str:
 def font_notes(trace: Trace) -> list[str]:
     """The missing-font warnings that a picture of `trace` would give."""
     text = trace.source + trace.target
-    if max(text, default="") < "\u0250":  # Latin needs no check, which saves Matplotlib's slow import
+    if max(text, default="") < "\u0250" or not find_spec("matplotlib"):  # Latin needs no check, and no slow import
         return []
     from attnlab.exports.pictures import fonts_for
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import filelock
-
 from attnlab.config import RunConfig
 from attnlab.errors import LabError
 from attnlab.i18n import _, as_stored, from_stored
@@ -58,6 +56,8 @@ def refuse_used_folder(folder: Path) -> None:
 @contextmanager
 def _writer_lock(folder: Path) -> Iterator[None]:
     """The operating system releases the lock when the holding process dies, even in a crash."""
+    import filelock  # not at the top, since a browser reads recorded runs and lacks it
+
     lock = filelock.FileLock(folder / LOCK_FILE)
     try:
         lock.acquire(timeout=1)
@@ -213,6 +213,8 @@ class Run:
             return Status("interrupted", self.created)  # a resume works out the rest from the checkpoints
 
     def _has_writer(self) -> bool:
+        import filelock
+
         if not self.folder.is_dir():  # taking the lock would recreate a deleted folder
             return False
         try:

@@ -102,12 +102,12 @@ def _files(link: Link, trace: Trace, shown: export.View) -> View:
     def content(extension: str) -> bytes:
         return export.export(trace, extension, shown).content
 
-    yield Row(
-        [
-            File(each.upper(), f"{name}.{each}", partial(content, each), icon=None, disabled=each in too_large)
-            for each in export.MEDIA_TYPES
-        ]
-    )
+    def button(kind: str) -> File:
+        chart = ("grid" if everything else "large_head") if kind in export.PICTURES else ""
+        printed, make = bool(chart) or kind == "html", partial(content, kind)
+        return File(kind.upper(), f"{name}.{kind}", make, printed, chart, icon=None, disabled=kind in too_large)
+
+    yield Row(list(map(button, export.MEDIA_TYPES)))
     if too_large:
         yield Caption(_("{count:,} weights are too many for a text file. NPZ holds them all.").format(count=weights))
     yield from (Notice(note, "warning") for note in export.font_notes(trace))

@@ -8,7 +8,6 @@ from attnlab.config import DataConfig
 from attnlab.i18n import _
 from attnlab.saved.registry import zip_model
 from attnlab.saved.run import Run
-from attnlab.saved.worker import runs_ahead
 from attnlab.views.blocks import Block, File, Notice, Polling, View
 from attnlab.views.link import Link
 
@@ -78,6 +77,8 @@ def score_text(progress: Progress, step: int | None = None) -> str:
 
 def place_and_wait(link: Link, run: Run) -> str:
     """Nothing, if no run is in its way."""
+    from attnlab.saved.worker import runs_ahead  # which a browser cannot import
+
     if not (visitor := link.visitor) or not (ahead := list(map(Progress.of, runs_ahead(run, running_too=True)))):
         return ""
     with link.work.computing():

@@ -9,8 +9,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-import safetensors
-
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.outputs import set_aside
@@ -56,6 +54,8 @@ def has_vocabulary(files: Iterable[str]) -> bool:
 
 def is_whole(folder: Path) -> bool:
     """False if a file is missing or truncated, as after an interrupted download or copy."""
+    import safetensors  # not at the top, since a browser lacks it
+
     index, weights = folder / "model.safetensors.index.json", {"model.safetensors"}
     with suppress(OSError, ValueError, LookupError, safetensors.SafetensorError):
         if index.exists():

@@ -116,9 +116,21 @@ def worksheet(link: Link, width: int, scaled: bool, causal: bool) -> View:
         yield Notice(_("The seed must be a whole number from 0 to 999,999,999."), "error")
         return
     make = partial(_worksheet_pdf, seed, width, scaled, causal)
-    sheet = File(_("Worksheet (PDF)"), f"worksheet-{seed}.pdf", partial(make, False), key="worksheet", icon=None)
+    sheet = File(
+        _("Worksheet (PDF)"), f"worksheet-{seed}.pdf", partial(make, False), printed=True, key="worksheet", icon=None
+    )
     yield Row(
-        [sheet, File(_("Answer key (PDF)"), f"answers-{seed}.pdf", partial(make, True), key="answers", icon=None)]
+        [
+            sheet,
+            File(
+                _("Answer key (PDF)"),
+                f"answers-{seed}.pdf",
+                partial(make, True),
+                printed=True,
+                key="answers",
+                icon=None,
+            ),
+        ]
     )
     yield Caption(_("Each seed gives other numbers. The sheet follows the dimensions, the scale and the mask above."))
 

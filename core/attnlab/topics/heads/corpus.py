@@ -147,14 +147,12 @@ class HeadSurvey:
         ]
 
     def content(self, extension: str) -> bytes:
+        if extension == "csv":
+            return as_csv(HEADINGS, self._rows())
         from attnlab.topics.heads.corpus_picture import survey_picture
 
         title = _("{model}, on {count:,} sentences").format(model=self.model, count=self.sentences)
-        return (
-            as_csv(HEADINGS, self._rows())
-            if extension == "csv"
-            else survey_picture(self.traits, self.diagonal, title, extension)
-        )
+        return survey_picture(self.traits, self.diagonal, title, extension)
 
     def save(self, path: str | PathLike[str]) -> None:
         """As .csv, or as a figure: .svg, .pdf or .png."""

@@ -127,7 +127,10 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
         survey_figure(values, heads, f"{style.attention_title(kind)}: {name}", found.diagonal if aligning else None),
         "survey",
     )
-    saved = (File(each.upper(), f"heads.{each}", partial(found.content, each)) for each in ("csv", "svg", "pdf"))
+    saved = [File("CSV", "heads.csv", partial(found.content, "csv"))]
+    saved += [
+        File(each.upper(), f"heads.{each}", partial(found.content, each), True, "survey") for each in ("svg", "pdf")
+    ]
     yield Row([Widget("trait"), *saved])
     method = _(
         "The chart shows the top {shown} heads, and the files have all heads. The intervals come from bootstrap "

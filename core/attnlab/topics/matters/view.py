@@ -105,7 +105,8 @@ def logit_lens(link: Link) -> View:
 def view(link: Link) -> View:
     if (tab := link.get("test")) in ("switch", "lens"):
         return switches(link) if tab == "switch" else logit_lens(link)
-    from attnlab.topics.matters import attribution_view, patching_view, ranking  # which need PyTorch
+    link.models.require_pytorch()
+    from attnlab.topics.matters import attribution_view, patching_view, ranking
 
     return {"importance": ranking, "attribution": attribution_view, "patching": patching_view}[tab].view(link)
 
