@@ -8,7 +8,7 @@ const PATIENCE = 15000;  // milliseconds
 async function plotlyLoaded(plot) {
   const notice = plot.parentElement.previousElementSibling, since = Date.now();
   while (!window.Plotly) {
-    if (notice.hidden && Date.now() - since > PATIENCE) Object.assign(notice, {hidden: false, textContent: plot.given.missing});
+    if (notice.hidden && Date.now() - since > PATIENCE) Object.assign(notice, {hidden: false, textContent: plot.given.words.missing});
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
   notice.hidden = true;
@@ -85,6 +85,7 @@ async function draw(plot) {
   layout.template = whole.template;
   await Plotly.react(plot, {data, layout, frames, config: {displayModeBar: false, showTips: false}});
   if (first) listen(plot);
+  describe(plot);
   fit(plot);
 }
 
@@ -115,12 +116,21 @@ function connectSlider(label, plot, sweep, send) {
   };
 }
 
+// For a screen reader: the chart's own titles, and the finding that is computed from what it shows.
+function describe(plot) {
+  const titles = [...plot.querySelectorAll(".gtitle, .annotation-text")].slice(0, 4).map((each) => each.textContent);
+  const finding = (plot.closest(".lab-view") ?? document)?.querySelector(".answer")?.textContent;
+  plot.ariaLabel = [plot.given.words.chart, ...titles, finding].filter(Boolean).join(". ");
+}
+
 function showChart({data, parentElement, setTriggerValue}) {
   const plot = parentElement.querySelector(".lab-plot");
   const changed = plot.given?.figure !== data.figure || plot.given.stage !== data.stage;
   plot.given = data;
   plot.send = setTriggerValue;
   plot.toggleAttribute("data-clickable", data.clickable);
+  offerSaving(parentElement.querySelector(".lab-save"), plot, data);
+  setTimeout(describe, 0, plot);  // once the finding is drawn too
   plot.style.height ||= `${data.height}px`;
   if (changed) draw(plot);
   setTimeout(sendClicks, 0, plot);  // once the widgets of this answer have their new values

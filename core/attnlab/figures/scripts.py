@@ -4,6 +4,13 @@ import importlib.util
 from functools import cache
 from pathlib import Path
 
+SCRIPTS = (
+    ("bertviz", "head_view.js"),
+    ("bertviz", "model_view.js"),
+    ("mpld3", "js/d3.v5.min.js"),
+    ("xstatic.pkg.jquery", "data/jquery.slim.min.js"),
+)
+
 
 @cache
 def package_script(package: str, name: str) -> str:

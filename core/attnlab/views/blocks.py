@@ -98,6 +98,24 @@ class Chart(Block):
     click: Callable[[int], Values] | None = None
     sweep: Sweep[Any] | tuple[Sweep[Any], ...] | None = None
 
+    @property
+    def sweeps(self) -> tuple[Sweep[Any], ...]:
+        return self.sweep if isinstance(self.sweep, tuple) else (self.sweep,) if self.sweep else ()
+
+    def sliders(self) -> list[dict[str, Any]]:
+        """The sweeps, as chart.js takes them."""
+        return [
+            {
+                "key": each.key,
+                "label": each.label,
+                "prefix": f"{each.key} " if isinstance(self.sweep, tuple) else "",
+                "values": list(map(str, each.captions)),
+                "captions": list(each.captions.values()),
+                "value": str(next(value for value in each.captions if value == each.value)),  # 2.0 is the frame "2"
+            }
+            for each in self.sweeps
+        ]
+
 
 @dataclass(frozen=True)
 class Widget(Block):

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from attnlab.ui.shell.frame import answer, worded
-from attnlab.ui.state.links import change, close_at_next_change, page_link
+from attnlab.ui.state.links import close_at_next_change, page_link
 from attnlab.ui.state.visitors import visitor
 from attnlab.ui.widgets.chart import chart
 from attnlab.ui.widgets.inputs import draw_input, material
@@ -119,8 +119,8 @@ def _draw_element(block: blocks.Block) -> None:
             st.dataframe(columns, hide_index=True, column_config=formats)
         case blocks.Meter(text, share):
             st.progress(share, text)
-        case blocks.Chart(figure, key, click, sweep):
-            chart(figure, key, (lambda index: change(click(index))) if click else None, sweep)
+        case blocks.Chart():
+            chart(block)
         case blocks.Audio(wav, autoplay):
             st.audio(wav, autoplay=autoplay)
         case blocks.Pointer(label, page, settings):

@@ -3,9 +3,6 @@
 `st.plotly_chart` builds a new chart whenever its figure changes, so a live one would blink at every update.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 # Plotly uses pandas if it is in `sys.modules`, even while another visitor's thread is halfway through importing it.
 import pandas  # noqa: F401
 import plotly.graph_objects as go
@@ -13,12 +10,10 @@ import plotly.io
 import streamlit as st
 
 from attnlab.figures import in_browser
-from attnlab.figures.panels import Spec
-from attnlab.i18n import _
 from attnlab.ui.shell.stage import on_stage, presenting
 from attnlab.ui.shell.streamlit_dom import fill
-from attnlab.ui.state.links import set_linked
-from attnlab.views.blocks import Sweep
+from attnlab.ui.state.links import change, set_linked
+from attnlab.views.blocks import Chart
 
 _JAVASCRIPT = fill(in_browser.SCRIPT) + "export default showChart;"
 _EMPTY = go.Figure(go.Scatter(), {"template": "none"})
@@ -29,41 +24,24 @@ def load_plotly() -> None:
     st.plotly_chart(_EMPTY)
 
 
-def chart(
-    figure: Spec,
-    key: str,
-    on_click: Callable[[int], None] | None = None,
-    sweep: Sweep[Any] | tuple[Sweep[Any], ...] | None = None,
-) -> None:
-    """`on_click` is a callback, and gets the index of the bar that was clicked."""
+def chart(block: Chart) -> None:
+    figure, key = block.figure, block.key
     if not on_stage(key):
         return
     content = {**figure, "template": in_browser.TEMPLATE}
-    sweeps = sweep if isinstance(sweep, tuple) else (sweep,) if sweep else ()
-    sliders = [
-        {
-            "label": each.label,
-            "prefix": f"{each.key} " if isinstance(sweep, tuple) else "",
-            "values": list(map(str, each.captions)),
-            "captions": list(each.captions.values()),
-            "value": str(next(value for value in each.captions if value == each.value)),  # 2.0 is the frame "2"
-        }
-        for each in sweeps
-    ]
-
     seen = st.session_state.setdefault("clicks_seen", {})
 
     def clicked() -> None:
-        if on_click and (event := st.session_state[key].get("clicked")):
+        if block.click and (event := st.session_state[key].get("clicked")):
             # Each event also brings the clicks before it, which are numbered so that none counts twice.
             for number, index in event["clicks"]:
                 if number > seen.get(key, 0):
                     seen[key] = number
-                    on_click(index)
+                    change(block.click(index))
 
     def released() -> None:
         if event := st.session_state[key].get("released"):
-            set_linked(**{each.key: value for each, value in zip(sweeps, event["values"], strict=False)})
+            set_linked(**{each.key: value for each, value in zip(block.sweeps, event["values"], strict=False)})
 
     # Registered at each call, since Streamlit keeps components for each runtime and this module can outlive one.
     st.components.v2.component(
@@ -75,12 +53,10 @@ def chart(
             "figure": plotly.io.json.to_json_plotly(content),
             "height": figure["layout"]["height"],
             "stage": presenting(),
-            "clickable": on_click is not None,
-            "sweeps": sliders,
-            "missing": _(
-                "The chart library has not loaded. Reload the page. If that does not help, run `attnlab doctor`, which "
-                "checks Streamlit's version."
-            ),
+            "clickable": block.click is not None,
+            "sweeps": block.sliders(),
+            "name": key,
+            "words": in_browser.words(),
         },
         on_clicked_change=clicked,
         on_released_change=released,
