@@ -50,9 +50,13 @@ def beside_the_original(
     """Both maps read the same target, so that they compare cell by cell."""
     longest = max(len(trace.source_tokens), len(trace.target_tokens))
     values = list(edited) if longest <= FRAMES_UP_TO else [sweep.value]
+    traces, own = link.work.cached(
+        "edited",
+        (trace, sweep.key, tuple(values)),
+        lambda: ({value: edited[value].retrace(trace) for value in values}, model.output(trace.source)),
+    )
     with link.work.computing():
-        traces = {value: edited[value].retrace(trace) for value in values}
-        own, changed = (each.translate([trace.source])[0] for each in (model, edited[sweep.value]))
+        changed = edited[sweep.value].output(trace.source)
     before = AttentionMaps.of(trace, kind := choose_attention(link, trace))
     heads = {f"{each[0]}-{each[1]}": each for each in before.all_heads()}
     names = {"auto": _("The most affected")} | {key: style.head_title(*each) for key, each in heads.items()}

@@ -62,12 +62,9 @@ def next_piece(link: Link) -> View:
         return {"added": ",".join(map(str, [*added, *ids]))}
 
     buttons = [Button(_("Draw one"), then(found.drawn(sampling)))]
-    if isinstance(model, OwnModel):  # quick enough to have ready
-        buttons.append(
-            Button(
-                _("Draw {count}").format(count=AT_ONCE), then(*model.continued(trace.target_ids[1:], AT_ONCE, sampling))
-            )
-        )
+    if isinstance(model, OwnModel):
+        more = partial(model.continued, trace.target_ids[1:], AT_ONCE, sampling)
+        buttons.append(Button(_("Draw {count}").format(count=AT_ONCE), {}, then=lambda: then(*more())))
     buttons += [
         Button(_("Undo"), {"added": ",".join(map(str, added[:-1]))}, disabled=not added),
         Button(_("Clear"), {"added": ""}, disabled=not added),

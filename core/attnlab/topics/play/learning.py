@@ -43,7 +43,8 @@ class Learning:
         return cls(taught, column, known, training_step(model, taught, column))
 
     def record(self) -> bytes:
-        trace = {each.name: getattr(self.taught.trace, each.name) for each in fields(Trace)} | {"arrays": {}}
+        trace = {each.name: getattr(self.taught.trace, each.name) for each in fields(Trace)}
+        trace["arrays"] = {}
         content = [trace, self.taught.written, self.column, self.known, vars(self.step)]
         return json.dumps(content, default=lambda array: [float(f"{each:.4g}") for each in array]).encode()
 
