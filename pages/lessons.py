@@ -19,7 +19,7 @@ from attnlab.views.markdown import plain
 
 @st.cache_data(max_entries=4, ttl=600, show_spinner=False)
 def drawn(_lesson: lessons.Lesson, content: str, code: str) -> bytes:
-    from attnlab.site.building import lesson_file
+    from attnlab.site.document import lesson_file
 
     return lesson_file(_lesson)
 

@@ -1,6 +1,8 @@
 """Commands that prepare a class."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -69,11 +71,30 @@ def _checked_lesson(file: Path) -> Lesson:
 def site(
     folder: Annotated[Path, typer.Argument(help="Where the site goes. An earlier site there is replaced.")],
     lesson: Annotated[list[Path] | None, typer.Option(help="A lesson of your own, to add. May be repeated.")] = None,
+    model: Annotated[
+        list[Path] | None, typer.Option(help="A run or model folder of your own, to add. May be repeated.")
+    ] = None,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then serve it to this machine, and print its address.")
+    ] = False,
+    port: Annotated[
+        int | None, typer.Option(help="For --serve. By default 8000, or else any free one.", min=0, max=65535)
+    ] = None,
 ) -> None:
-    """Write Play, the lessons, the heads and the glossary as a static site, and print the path of its first page."""
+    """Write the lab as a static site that runs in a browser, and print the path of its first page."""
     from attnlab.site.building import write_site
+    from attnlab.site.serving import site_server
 
-    print(write_site(folder, list(map(_checked_lesson, lesson or ())), tell))
+    lessons = list(map(_checked_lesson, lesson or ()))
+    if not serve:
+        print(write_site(folder, lessons, model or (), tell))
+        return
+    with site_server(folder, port) as server:  # first, so that a port that is taken is named at once
+        write_site(folder, lessons, model or (), tell)
+        print(f"http://127.0.0.1:{server.server_port}/", flush=True)
+        tell(_("Press Ctrl+C to stop."))
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
 
 
 def lesson(file: Annotated[Path, typer.Argument(help="A lesson's text file.")]) -> None:
@@ -89,18 +110,20 @@ def fetch(
     folder: Annotated[Path | None, typer.Argument(help="By default, the one where this machine's app looks.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every model in the menu, and every data set.")] = False,
 ) -> None:
-    """Download all that the lessons use into one folder, and print it. It honours HF_ENDPOINT."""
+    """Download all that the lessons and the site use into one folder, and print it. It honours HF_ENDPOINT."""
     from attnlab.data import downloads
+    from attnlab.site import runtime
     from attnlab.subjects.hub import catalogue
 
     root, failures = (folder or home() / "data").absolute(), []
-    jobs = {
+    jobs: dict[str, Callable[[], object]] = {
         name: partial(_fetch_model, name, root) for name in (catalogue.OFFERED if everything else catalogue.IN_LESSONS)
     }
     jobs |= {
         name: partial(downloads.copy_into, name, root)
         for name in (downloads.public_files() if everything else downloads.IN_LESSONS)
     }
+    jobs[runtime.FOLDER] = partial(runtime.runtime_files, root)
     for name, job in jobs.items():
         try:
             job()

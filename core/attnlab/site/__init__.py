@@ -1,1 +1,1 @@
-"""The lab as static pages. They are drawn from the same topics as the app, ahead of time."""
+"""The lab as static files. Each view is recorded ahead of time, and then runs live in the visitor's browser."""

@@ -1,100 +1,113 @@
-"""The whole site as a folder, and one lesson as a single file."""
+"""The whole site as a folder."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
-from html import escape
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
-from attnlab import __version__
 from attnlab.course.lessons import SHIPPED, Lesson, read_lesson, shipped_path
-from attnlab.figures import in_browser
-from attnlab.figures.player import player_css, player_script
-from attnlab.i18n import LANGUAGES, _, language, speaking
-from attnlab.site import pages
-from attnlab.site.folder import INDEX, MADE_BY, refuse_foreign_files, replace_site
-from attnlab.site.packing import packed
-from attnlab.site.pages import Page
+from attnlab.errors import LabError
+from attnlab.i18n import LANGUAGES, _, speaking
+from attnlab.site import archives, pages, runtime
+from attnlab.site.document import SCRIPT, beside, folder_of, more_of, site_files, site_script
+from attnlab.site.folder import INDEX, refuse_foreign_files, replace_site
+from attnlab.site.recording import Workshop
+from attnlab.subjects.loading import model_folder, shipped_names
+from attnlab.topics import pages as topics
+from attnlab.views.models import Models, OpenModel
+from attnlab.views.spelling import distinct
+from attnlab.web.nodes import Node
 
-_PLOTLY, _SCRIPT = "assets/plotly.min.js", "assets/lab.js"
-
-
-def _beside(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
-
-
-@cache
-def _script() -> str:
-    """The player and chart scripts are each wrapped in a function, so that their names cannot clash."""
-    return (
-        f"const createPlayer = (() => {{{player_script()}\nreturn createPlayer}})();\n"
-        f"const showChart = (() => {{{in_browser.SCRIPT}\nreturn showChart}})();\n{_beside('site.js')}"
-    )
+PLOTLY, WORKER, SERVICE_WORKER = "assets/plotly.min.js", "assets/worker.js", "service-worker.js"
+Tell = Callable[[str], None]
 
 
-def _document(page: Page, menu: str, scripts: str) -> bytes:
-    about = _(
-        "Every figure was computed by Attention Lab {version}, from a real model or run. To train a model, or to type "
-        "a sentence of your own, install the lab."
-    ).format(version=__version__)
-    if language() != "en":
-        about += _("This text is model-translated from English.")
-    data = packed({"views": page.views, "template": in_browser.TEMPLATE, "chartMarkup": in_browser.HTML})
-    return (
-        f'<!doctype html><html lang="{"zh-Hans" if language() == "zh" else "en"}"><meta charset="utf-8">{MADE_BY}'
-        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"<title>{escape(page.title)} · Attention Lab</title>"
-        f"<style>{_beside('site.css')}{in_browser.CSS}{player_css()}</style>"
-        f"{menu}<main><h1>{escape(page.title)}</h1>{page.body}</main><footer>{escape(about)}</footer>"
-        f'<script type="application/json" id="parts">{data}</script>{scripts}</html>'
-    ).encode(errors="replace")
-
-
-def lesson_file(lesson: Lesson) -> bytes:
-    """A self-contained HTML file, with the scripts inlined."""
-    return _document(pages.lesson_page(lesson), "", f"<script>{get_plotlyjs()}</script><script>{_script()}</script>")
-
-
-def _folder_of(code: str) -> str:
-    return "" if code == "en" else f"{code}/"
-
-
-def _in_site(name: str, page: Page) -> bytes:
-    root = "../" if _folder_of(language()) else ""
-    links = {
-        INDEX: _("Play"),
-        f"{INDEX}#lessons": _("Lessons"),
-        "heads.html": _("Heads"),
-        "glossary.html": _("Glossary"),
+def _models(folders: Sequence[Path]) -> dict[str, OpenModel]:
+    """By the name that a link gives: a lecturer's own is named after its folder."""
+    places = {name: name for name in shipped_names()} | {
+        str(model_folder(each)): each.resolve().name for each in folders
     }
-    links |= {f"{root}{_folder_of(code)}{name}": label for code, label in LANGUAGES.items() if code != language()}
-    menu = "".join(f'<a href="{address}">{label}</a>' for address, label in links.items())
-    scripts = "".join(
-        f'<script src="{root}{each}"></script>' for each in (*([_PLOTLY] if page.has_charts else []), _SCRIPT)
-    )
-    return _document(page, f"<nav><b>Attention Lab</b>{menu}</nav>", scripts)
+    models = {name: Models().open(place) for place, name in distinct(places).items()}
+    for opened in models.values():
+        archives.require_runnable(opened)
+    return models
 
 
-def write_site(folder: Path, own: Sequence[Lesson], tell: Callable[[str], None]) -> Path:
+def _engine(models: Mapping[str, OpenModel], tell: Tell) -> tuple[dict[str, bytes], Node | None]:
+    """Its files, and what a page must know of them."""
+    try:
+        downloaded = runtime.runtime_files()
+    except LabError as error:
+        note = _(
+            "The site is recorded only, so visitors cannot type a sentence. "
+            "Run this again online, or after “attnlab fetch”."
+        )
+        tell(f"{error} {note}")
+        return {PLOTLY: get_plotlyjs().encode()}, None
+    files = {PLOTLY: downloaded[runtime.PLOTLY], WORKER: beside("worker.js").encode()}
+
+    def added(name: str, content: Mapping[str, bytes]) -> tuple[str, int]:
+        path, files[path] = archives.archive(name, content)
+        return path, len(files[path])
+
+    parts = {
+        "python": archives.python_files(downloaded),
+        "library": archives.library_files(downloaded),
+        "numpy": archives.numpy_files(downloaded),
+        "lab": archives.lab_files(),
+        "plotly": {PLOTLY: files[PLOTLY]},
+    }
+    added_parts = {name: added(name, content) for name, content in parts.items()}
+    return files, {
+        "archives": added_parts,
+        "bytecode": archives.archive("bytecode", dict.fromkeys(files, b""))[0],  # only a browser's cache has it
+        "models": {name: added(name, archives.model_files(opened)) for name, opened in models.items()},
+    }
+
+
+def _service_worker(files: Mapping[str, bytes], engine: Node) -> bytes:
+    """It changes with any file, which makes a browser replace what it has stored."""
+    version = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
+    kept = [*(name for name in files if name.endswith(".html")), SCRIPT, WORKER, engine["archives"]["plotly"][0]]
+    site = json.dumps({"version": version, "files": [*files, engine["bytecode"]], "kept": kept})
+    return f"const SITE = {site};\n{beside('service_worker.js')}".encode()
+
+
+def write_site(folder: Path, own: Sequence[Lesson], model_folders: Sequence[Path], tell: Tell) -> Path:
     """All pages are rendered before any is written, so a rendering error leaves an earlier site intact."""
     lesson_names = [f"lesson-{name}.html" for name in (*(f"own-{at + 1}" for at in range(len(own))), *SHIPPED)]
-    names = [INDEX, "heads.html", "glossary.html", *lesson_names]
-    files = {_PLOTLY: get_plotlyjs().encode(), _SCRIPT: _script().encode()}
-    refuse_foreign_files(folder, [*(_folder_of(code) + name for code in LANGUAGES for name in names), *files])
-
-    def draw(name: str, page: Page) -> None:
-        files[_folder_of(language()) + name] = _in_site(name, page)
-        tell(f"✓ {_folder_of(language())}{name}")
-
+    shown = [each for each in (*topics(), "lessons") if each not in pages.LEFT_OUT]
+    names = [folder_of(code) + name for code in LANGUAGES for name in (*map(pages.file_of, shown), *lesson_names)]
+    refuse_foreign_files(folder, [*names, *map(more_of, names), PLOTLY, SCRIPT, WORKER, SERVICE_WORKER])
+    workshop = Workshop(list(models := _models(model_folders)))
+    for name, opened in models.items():
+        workshop.add(name, opened)
+    files, engine = _engine(models, tell)
+    files[SCRIPT] = site_script().encode()
+    build = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
+    site = {
+        "engine": engine,
+        "build": build,
+        "pages": {each: pages.file_of(each) for each in shown},
+        "lessons": list(SHIPPED),
+    }
     for code in LANGUAGES:
         with speaking(code):
             shipped = (read_lesson(shipped_path(name)) for name in SHIPPED)
             lessons = dict(zip(lesson_names, [*own, *shipped], strict=True))
-            draw(INDEX, pages.first_page(lessons))
-            draw("heads.html", pages.heads_page())
-            draw("glossary.html", pages.glossary_page())
-            for name, lesson in lessons.items():
-                draw(name, pages.lesson_page(lesson, tell if code == "en" else lambda _note: None))
+            told = tell if code == "en" else lambda _note: None
+            makers: dict[str, Callable[[], pages.Page]] = {
+                pages.file_of(each): partial(pages.topic_page, each, workshop, lessons) for each in shown
+            }
+            makers |= {"glossary.html": pages.glossary_page, "lessons.html": partial(pages.lessons_page, lessons)}
+            makers |= {name: partial(pages.lesson_page, each, workshop, told) for name, each in lessons.items()}
+            for name, make in makers.items():
+                files |= site_files(name, make(), site)
+                tell(f"✓ {folder_of(code)}{name}")
+    if engine:
+        files[SERVICE_WORKER] = _service_worker(files, engine)
     replace_site(folder, files)
     return folder / INDEX

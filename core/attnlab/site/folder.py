@@ -1,4 +1,4 @@
-"""Replacing an earlier site: edited files are backed up, and pages of removed lessons are deleted."""
+"""Replacing an earlier site: edited files are backed up, and the files that the new site lacks are deleted."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -40,6 +40,7 @@ def replace_site(folder: Path, files: Mapping[str, bytes]) -> None:
     lessons = (page for name in files if name.endswith(INDEX) for page in (folder / name).parent.glob("lesson-*.html"))
     try:
         ours = {page.relative_to(folder).as_posix() for page in lessons if _is_our_page(page)}
+        ours |= {name for name in written if ".." not in name and not Path(name).anchor and (folder / name).is_file()}
         for name in sorted(ours | {name for name in files if (folder / name).exists()}):
             earlier = (folder / name).read_bytes()
             if earlier != files.get(name) and _digest(earlier) != written.get(name):

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-import plotly.io
+from attnlab.web.nodes import as_json
 
 SMALLEST_SHARED, DIGITS = 120, 5
 
@@ -21,8 +21,6 @@ def packed(content: Any) -> str:
             text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
         return text if len(text) < SMALLEST_SHARED else f'{{"$":{places.setdefault(text, len(places))}}}'
 
-    plain = json.loads(
-        plotly.io.json.to_json_plotly(content), parse_float=lambda each: float(f"{float(each):.{DIGITS}g}")
-    )
+    plain = json.loads(as_json(content), parse_float=lambda each: float(f"{float(each):.{DIGITS}g}"))
     whole = spelled(plain)
     return f"[{','.join([*places, whole])}]".replace("<", "\\u003c")

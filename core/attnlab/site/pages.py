@@ -1,72 +1,72 @@
-"""The static site's pages. A page is HTML plus the view states that site.js draws into it."""
+"""The site's pages. A page is HTML, and the recorded views that site.js draws into it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from html import escape
 from string import ascii_uppercase
 
-from attnlab.course.lessons import Lesson, Step
+from attnlab.course.lessons import HOME_PAGE, Lesson, Step
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.site.markup import html_of
-from attnlab.site.views import Node, StaticView, Workshop
+from attnlab.site.folder import INDEX
+from attnlab.site.recording import Recording, Workshop
 from attnlab.topics import Topic, build
-from attnlab.views.blocks import Values
-from attnlab.views.heads import attention_choices
-from attnlab.views.models import Models, default_model
+from attnlab.views.contents import next_page, paper_link
+from attnlab.web.markup import html_of
+from attnlab.web.nodes import Node
+
+LEFT_OUT = ("runs",)  # it lists a user's own runs
 
 
 @dataclass
 class Page:
     title: str
     body: str = ""
-    views: dict[str, list[list[Node]]] = field(default_factory=dict)  # by name
-    has_charts: bool = True
+    views: dict[str, Recording] = field(default_factory=dict)  # by name
+    formula: list[Node] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)  # those that its address may have
 
 
-def _examples() -> list[str]:
-    return [each.source for each in Models().open(default_model()).examples]
+def file_of(page: str) -> str:
+    return INDEX if page == HOME_PAGE else f"{page}.html"
 
 
-def _menu(label: str, options: Sequence[str]) -> str:
-    listed = "".join(f"<option value={at}>{escape(each)}</option>" for at, each in enumerate(options))
-    return f'<select aria-label="{escape(label)}">{listed}</select>'
+def _onwards(page: str) -> str:
+    (paper, address), (following, label) = paper_link(page), next_page(page, LEFT_OUT)
+    return f'<p class="onwards"><a href="{address}">{paper}</a><a href="{file_of(following)}">{escape(label)} →</a></p>'
 
 
-def _chosen_view(*menus: str) -> str:
-    """A section in which site.js shows the view named by the menus' values."""
-    return f'<section class="chosen"><div class="menus">{"".join(menus)}</div><div class="view"></div></section>'
-
-
-def first_page(lessons: Mapping[str, Lesson]) -> Page:
+def _cards(lessons: Mapping[str, Lesson]) -> str:
     """`lessons` is keyed by the file name of each lesson's page."""
-    workshop, examples = Workshop(), _examples()
-    listed = "".join(
+    listed = (
         f'<a href="{name}"><b>{escape(each.title)}</b>{escape(each.summary)}</a>' for name, each in lessons.items()
     )
-    heading = _("Lessons")
-    body = (
-        _chosen_view(_menu(_("Example"), examples))
-        + f'<h2 id="lessons">{heading}</h2><div class="cards">{listed}</div>'
+    return f'<div class="cards">{"".join(listed)}</div>'
+
+
+def topic_page(page: str, workshop: Workshop, lessons: Mapping[str, Lesson]) -> Page:
+    body, recording = (
+        '<div class="view" data-view="page"></div><div id="formula"></div>',
+        Recording(workshop).of_page(page),
     )
-    views = {str(at): StaticView("play", {"text": text}, workshop).states() for at, text in enumerate(examples)}
-    return Page(Topic("play").question(), body, views, has_charts=False)
+    if page == HOME_PAGE:
+        body += '<h2 id="lessons">{}</h2>'.format(_("Lessons")) + _cards(lessons)
+    return Page(
+        Topic(page).question(),
+        body + _onwards(page),
+        {"page": recording},
+        recording.formula(),
+        list(Topic(page).controls()),
+    )
 
 
-def heads_page() -> Page:
-    workshop, examples, kinds = Workshop(), _examples(), attention_choices(("cross", "encoder", "decoder"))
-    views = {
-        f"{at} {number}": StaticView("heads", {"text": text, "attention": kind}, workshop).states()
-        for at, text in enumerate(examples)
-        for number, kind in enumerate(kinds)
-    }
-    menus = _menu(_("Example"), examples), _menu(_("Attention"), list(kinds.values()))
-    return Page(Topic("heads").question(), _chosen_view(*menus), views)
+def lessons_page(lessons: Mapping[str, Lesson]) -> Page:
+    return Page(_("What shall we learn today?"), _cards(lessons) + _onwards("lessons"))
 
 
 def glossary_page() -> Page:
-    box = '<div class="menus"><input type="search" placeholder="{0}" aria-label="{0}"></div>'.format(_("Find a word"))
-    return Page(Topic("glossary").question(), box + "".join(map(html_of, build("glossary", {}))), has_charts=False)
+    box = '<input type="search" placeholder="{0}" aria-label="{0}">'.format(_("Find a word"))
+    return Page(Topic("glossary").question(), box + "".join(map(html_of, build("glossary", {}))) + _onwards("glossary"))
 
 
 def _step_html(number: int, step: Step) -> str:
@@ -80,21 +80,17 @@ def _step_html(number: int, step: Step) -> str:
         f'<div class="asking"><p>{escape(question)}</p>'
         f'<div class="choices">{choices}<button class="reveal">{reveal}</button></div>'
         f'<p class="explanation" aria-live="polite"><b class="right">{right} </b><b class="wrong">{wrong} </b>'
-        f'{escape(step.explanation)}</p></div><div class="{classes}" data-step="{number}"></div>'
+        f'{escape(step.explanation)}</p></div><div class="{classes}" data-view="{number} 0"></div>'
     )
 
 
-def lesson_page(lesson: Lesson, tell: Callable[[str], None] = lambda _note: None) -> Page:
-    page, workshop, handout = Page(lesson.title), Workshop(), _("Print as a handout")
+def lesson_page(lesson: Lesson, workshop: Workshop, tell: Callable[[str], None] = lambda _note: None) -> Page:
+    page, handout = Page(lesson.title), _("Print as a handout")
     page.body = f'<p>{escape(lesson.summary)} <button class="print">{handout}</button></p>'
-
-    def states(address: tuple[str, Values]) -> list[list[Node]]:
-        return StaticView(*address, workshop).states()
-
     for number, step in enumerate(lesson.steps, 1):
         try:
-            beats = {f"{number} {beat}": states(step.address(beat == 1)) for beat in range(1 if step.veiled else 2)}
-            page.views |= beats
+            beats = range(1 if step.veiled else 2)
+            page.views |= {f"{number} {beat}": Recording(workshop).of_step(*step.address(beat == 1)) for beat in beats}
             content = _step_html(number, step)
         except LabError as reason:
             note = _("This step is left out. {reason}").format(reason=reason)

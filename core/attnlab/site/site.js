@@ -1,98 +1,146 @@
-// Draws the views of a static page. views.py says what a node is, and packing.py how the parts are stored.
+// A page of the site: its views, its lesson steps and its links. A link swaps the page in place, so the engine lives on.
 
-const parts = JSON.parse(document.getElementById("parts").textContent);
-const opened = (value) => (value?.$ === undefined ? value : parts[value.$]);
+const FOLLOWING = ["model", "text", "target"];  // these go with the visitor from page to page
+const OF_THE_FRAME = ["present", "embed", "figure"];
+let views = [], following = {}, shownPath;
 
-function unpacked(part) {
-  const value = opened(part);
-  if (Array.isArray(value)) return value.map(unpacked);
-  return value && typeof value === "object" ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, unpacked(each)])) : value;
+const query = () => Object.fromEntries(new URLSearchParams(location.search));
+const only = (values, keys) => Object.fromEntries(Object.entries(values).filter(([key]) => keys.includes(key)));
+
+function withQuery(path, values) {
+  const address = new URL(path, location.href);
+  address.search = String(new URLSearchParams(values));
+  return address.href;
 }
 
-const {views, template, chartMarkup} = opened(parts.at(-1));
+function addressOfView(name, settings) {
+  const kept = "model" in settings && settings.model !== following.model ? {} : following;
+  return page.pages?.[name] && withQuery(page.pages[name], {...kept, ...settings});
+}
 
-function drawChart(element, node, go) {
-  element.innerHTML ||= opened(chartMarkup);
-  const data = {
-    figure: JSON.stringify({...node.figure, template: unpacked(template)}), height: node.figure.layout.height, stage: false,
-    clickable: node.clicks.length > 0, sweeps: node.sliders, missing: "",
-  };
-  showChart({data, parentElement: element, setTriggerValue: (name, event) => name === "clicked" && go(node.clicks[event.clicks.at(-1)[1]])});
-  // Each stop is a state, so the finding follows the handle too.
-  element.querySelectorAll(".lab-sweep input").forEach((slider, at) => {
-    slider.oninput = () => go(node.sliders[at].values[slider.value]);
-    slider.onchange = null;
+function showStatus() {
+  const {state, work, reason, cause} = engineLink, {words} = page, status = document.getElementById("status");
+  const isBusy = state === "loading" || (work && engineLink.asked.size > 0), usesEngine = views.some((view) => view.states?.some(({live}) => live));
+  const text = !usesEngine ? "" : state === "off" ? words[reason].replace("{cause}", () => cause) : isBusy ? work?.doing ?? words.loading : state === "live" ? words.live : "";
+  if (!status.firstChild) status.append(element("span"), element("progress"), element("button", {textContent: words.stop, onclick: () => engineLink.end("idle")}));
+  const [label, bar, stop] = status.querySelectorAll("*");
+  if (label.textContent !== text) label.textContent = text;
+  Object.assign(bar, {hidden: !(isBusy && usesEngine), ariaLabel: words.loading});
+  work && work.share < 1 ? (bar.value = work.share) : bar.removeAttribute("value");
+  stop.hidden = !work?.doing;
+  status.dataset.state = isBusy ? "loading" : state;
+}
+
+async function showTopic(box) {
+  const asked = query(), frameKeys = only(asked, OF_THE_FRAME);
+  const settings = Object.fromEntries(Object.entries(asked).filter(([key]) => page.keys.includes(key)));
+  const remember = (values) => isServed && history.replaceState(null, "", withQuery("", values) + location.hash);
+  let scene = settings.scene;
+  const view = new SiteView(box, {
+    address: addressOfView, follow,
+    onScene: (id) => id !== (scene ?? "start") && box.isConnected && remember({...query(), scene: (scene = id)}),
+    onFrame(frame, byVisitor = true) {
+      if ("text" in frame.held) following = only(frame.address, FOLLOWING);
+      if (byVisitor) remember({...frame.address, ...frameKeys}), (scene = frame.address.scene);
+    },
   });
+  views = [view];
+  following = {...following, ...only(asked, FOLLOWING)};
+  await view.open("page", settings);
+  if (page.formula.length) drawFrame(document.getElementById("formula"), {nodes: page.formula, side: []}, {words: page.words, embedded: true});
+  // The first picture comes before the engine's downloads.
+  await plotlyLoading;
+  if (box.isConnected && view.canGoLive) requestAnimationFrame(() => setTimeout(() => view.worker || view.ask()));
 }
 
-function drawTour(element, {tour, scene}) {
-  element.className = "lab-play";
-  element.player ??= createPlayer(element, {embedded: Boolean(element.closest(".step"))});
-  element.player.load(tour, scene);
-}
-
-// An element stays while its kind does, so that a slider is not taken from under the hand.
-function drawNodes(parent, nodes, go) {
-  nodes.forEach((node, at) => {
-    const kind = node.chart ? `chart ${node.chart}` : node.cells ? `cells ${node.cells.length}` : Object.keys(node)[0];
-    let element = parent.children[at];
-    if (element?.kind !== kind) {
-      const before = element;
-      element = Object.assign(document.createElement("div"), {kind});
-      before ? before.replaceWith(element) : parent.append(element);
-    }
-    if (node.chart) drawChart(element, node, go);
-    else if (node.tour) drawTour(element, node);
-    else if (node.cells) {
-      element.className = "columns";
-      node.cells.forEach((_cell, column) => {
-        (element.children[column] ?? element.appendChild(document.createElement("div"))).style.flexGrow = node.widths[column];
-      });
-      node.cells.forEach((cell, column) => drawNodes(element.children[column], cell, go));
-    } else if (element.drawn !== node.html) element.innerHTML = element.drawn = node.html;
-  });
-  while (parent.children.length > nodes.length) parent.lastChild.remove();
-}
-
-function showView(element, name) {
-  const states = opened(opened(views)[name]);
-  const go = (state) => drawNodes(element, unpacked(states[state]), go);
-  if (states) go(0);
-}
-
-for (const section of document.querySelectorAll(".chosen")) {
-  const menus = [...section.querySelectorAll("select")];
-  const show = () => showView(section.querySelector(".view"), menus.map((menu) => menu.value).join(" "));
-  section.querySelector(".menus").onchange = show;
-  show();
-}
-
-const reveals = [...document.querySelectorAll(".step .view")].map((view) => {
-  const step = view.closest(".step");
-  const reveal = (picked) => {
+function showStep(step) {
+  const box = step.querySelector(".view"), view = new SiteView(box, {embedded: true, address: addressOfView});
+  step.reveal = (picked) => {
     if (step.dataset.outcome) return;
     step.dataset.outcome = !picked || picked.matches(".reveal") ? "shown" : picked.matches("[data-right]") ? "right" : "wrong";
     picked?.classList.add("picked");
     for (const button of step.querySelectorAll(".choices button")) button.disabled = true;
-    view.classList.remove("veiled");
-    showView(view, `${view.dataset.step} 1`);
+    box.classList.remove("veiled");
+    const after = box.dataset.view.replace(/0$/, "1");
+    if (page.views[after]) view.open(after);
   };
-  for (const button of step.querySelectorAll(".choices button")) button.onclick = () => reveal(button);
-  showView(view, `${view.dataset.step} 0`);
-  return reveal;
+  for (const button of step.querySelectorAll(".choices button")) button.onclick = () => step.reveal(button);
+  views.push(view);
+  return view.open(box.dataset.view);
+}
+
+async function showLesson(steps) {
+  await Promise.all(steps.map(showStep));
+  const beat = Number(query().beat), step = document.querySelector(`#step-${(beat >> 1) + 1}`);
+  if (beat % 2) step?.reveal?.();
+  if (beat) step?.scrollIntoView();
+  await plotlyLoading;
+  if (views.some((view) => view.canGoLive)) engineLink.start(views.find((view) => view.canGoLive && view.frame.held.model)?.frame.held.model);
+}
+
+function showGlossary(box) {
+  const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  box.oninput = () => {
+    for (const row of document.querySelectorAll("tr:has(td)")) row.hidden = !letters(row.textContent).includes(letters(box.value));
+    if (isServed) history.replaceState(null, "", withQuery("", box.value ? {term: box.value} : {}));
+  };
+  box.value = query().term ?? "";
+  box.oninput();
+}
+
+// The app's links name the language and the lesson in their keys. Here those are files.
+function elsewhere() {
+  const {lang, lesson, ...rest} = query(), other = document.querySelector(`nav [hreflang="${CSS.escape(lang?.slice(0, 2).toLowerCase() ?? "")}"]`);
+  if (other) return withQuery(other.href, lesson ? {lesson, ...rest} : rest);
+  return page.lessons?.includes(lesson) && withQuery(`lesson-${lesson}.html`, only(rest, ["beat"]));
+}
+
+function showPage() {
+  if (elsewhere()) return location.replace(elsewhere());
+  [views, shownPath] = [[], location.pathname];
+  for (const name of ["present", "embed"]) document.body.classList.toggle(name, query()[name] === "true");
+  const topic = document.querySelector("[data-view=page]"), searchBox = document.querySelector("[type=search]");
+  if (searchBox) showGlossary(searchBox);
+  (topic ? showTopic(topic) : showLesson([...document.querySelectorAll(".step:has(.view)")])).then(showStatus);
+  document.querySelector(".print")?.addEventListener("click", () => print());
+}
+
+async function follow(address, isBack = false) {
+  const response = isServed && (await fetch(address).catch(() => undefined));
+  const html = response?.ok && new DOMParser().parseFromString(await response.text(), "text/html");
+  const next = html?.getElementById?.("parts") && dataOf(html);
+  if (next?.build !== page.build) return isBack ? location.reload() : location.assign(address);
+  if (!isBack) history.pushState(null, "", address);
+  page = next;
+  document.title = html.title;
+  document.documentElement.lang = html.documentElement.lang;
+  document.body.replaceChildren(...html.body.children);
+  scrollTo(0, 0);
+  showPage();
+}
+
+addEventListener("click", (event) => {
+  const link = event.target.closest?.("a[href]");
+  if (!event.target.closest?.("nav summary")) for (const menu of document.querySelectorAll("nav details")) menu.open = false;
+  if (!link?.href.startsWith(siteRoot) || link.hash || link.download || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const takesSentence = !link.search && !/(lessons?|glossary)[^/]*$/.test(link.pathname);
+  follow(link.hreflang ? withQuery(link.href, query()) : takesSentence ? withQuery(link.href, following) : link.href);
 });
+addEventListener("popstate", () => location.pathname === shownPath || follow(location.href, true));
 
 // A handout has every answer. Charts keep the width that they were drawn at, and the page is scaled to the paper.
 addEventListener("beforeprint", () => {
-  reveals.forEach((reveal) => reveal());
+  for (const step of document.querySelectorAll(".step")) step.reveal?.();
   const main = document.querySelector("main");
   main.style.setProperty("--drawn", `${main.clientWidth}px`);
   main.style.setProperty("--zoom", String(Math.min(1, 690 / main.clientWidth)));
 });
-document.querySelector(".print")?.addEventListener("click", () => print());
 
-const searchBox = document.querySelector("[type=search]");
-searchBox?.addEventListener("input", () => {
-  const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  for (const row of document.querySelectorAll("tr:has(td)")) row.hidden = !letters(row.textContent).includes(letters(searchBox.value));
-});
+let engineWas = engineLink.state;
+engineLink.onchange = () => {
+  showStatus();
+  if (engineWas !== engineLink.state) for (const view of views) if (view.frame) engineLink.state === "off" ? view.draw() : view.mark();
+  engineWas = engineLink.state;
+};
+showPage();

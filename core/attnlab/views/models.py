@@ -125,6 +125,10 @@ class Declined(LabError):
     """The view does not apply to this model."""
 
 
+class NotHere(Declined):
+    """The view needs more than this front end has, such as PyTorch."""
+
+
 def require(model: Subject, *abilities: Ability) -> None:
     for ability in abilities:
         if ability not in model.abilities:
@@ -143,6 +147,7 @@ class Models:
     """The models and files that a view may open. A front end's subclass has a cache and limits of its own."""
 
     most_tokens = MAX_TRACE_TOKENS
+    can_print = True  # Matplotlib is there, to draw pictures for print
 
     def open(self, name: str) -> OpenModel:
         from attnlab.subjects.loading import model_folder  # which imports PyTorch

@@ -46,7 +46,9 @@ def racetrack(link: Link, name: str, arms: Mapping[str, str], remark: str) -> Vi
     """Recorded over five seeds, or live with a new one. `arms` are their labels."""
     experiment, key = EXPERIMENTS[name], f"race-{name}"
     if not (visitor := link.visitor):
-        yield from [*_recorded(experiment, arms), Text(remark), *_command(experiment, _recorded_config(experiment))]
+        yield from [*_recorded(experiment, arms), Text(remark)]
+        yield Caption(_("The live race and its sidebar are in the installed lab: start “attnlab app”."))
+        yield from _command(experiment, _recorded_config(experiment))
         return
     if not (link.asked(key) or link.now(key)) and (found := going_rerun(experiment, visitor.own_runs())):
         link.change({key: "/".join(found.values())})

@@ -1,0 +1,1 @@
+"""Views as plain data for `renderer.js`, which draws them in the site and in notebooks."""
