@@ -29,6 +29,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/inspection.py
 	$(BIN)/python benchmarks/classroom.py
 	$(BIN)/python benchmarks/start.py
+	$(BIN)/python benchmarks/in_a_browser.py
 	$(BIN)/python benchmarks/grading.py
 
 .venv/installed: pyproject.toml constraints.txt

@@ -1,72 +1,168 @@
-"""The static site, opened from a folder with no server and no network."""
+"""The static site: live from a plain file server under a path, and recorded from a folder."""
 
 import re
+import shutil
+import threading
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import attnlab
 from addresses import findings
 from attnlab.course import lessons
-from support import FIXTURES, cli, process
+from attnlab.site import runtime
+from attnlab.site.serving import site_server
+from driving import Lab
+from support import FIXTURES, HUB_HOME, cli, process
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, finished_run):
     folder = tmp_path_factory.mktemp("site")
     own = (FIXTURES / "v2/lesson.md").read_text(encoding="utf-8").replace("What happens", "</script><b>x")
     (folder / "own.md").write_text(own, encoding="utf-8")
-    with pytest.MonkeyPatch.context() as nothing_fetched:
+    runtime.runtime_files(HUB_HOME / "data")  # downloaded once
+    shutil.copytree(HUB_HOME / "data" / runtime.FOLDER, folder / "empty" / runtime.FOLDER)
+    with pytest.MonkeyPatch.context() as no_hub_model:
         for name in ("ATTNLAB_HOME", "ATTNLAB_DATA", "HF_HOME", "HF_HUB_CACHE"):
-            nothing_fetched.setenv(name, str(folder / "empty"))
-        assert (
-            process("site", folder / "out", "--lesson", folder / "own.md")
-            .communicate()[0]
-            .strip()
-            .endswith("index.html")
-        )
+            no_hub_model.setenv(name, str(folder / "empty"))
+        building = process("site", folder / "out", "--lesson", folder / "own.md", "--model", finished_run)
+        assert building.communicate()[0].strip().endswith("index.html")
     return folder / "out"
 
 
+@pytest.fixture
+def host(site):
+    with site_server(site.parent, 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield SimpleNamespace(
+            url=f"http://127.0.0.1:{server.server_port}/out/", stop=lambda: (server.shutdown(), server.server_close())
+        )
+        server.shutdown()
+
+
+@pytest.fixture
+def visitor(browser):
+    """A tab with no app behind it. Every test also proves that no other host is asked, and that no script fails."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    yield (opened := Lab(context, ""))
+    context.close()
+    assert (opened.blocked, opened.errors) == ([], [])
+
+
+def live(page):
+    expect(page.locator("[data-view=page]")).to_have_attribute("data-state", "live", timeout=90_000)
+
+
+def enter(page, text):
+    page.get_by_label("Sentence", exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def saved(page, button):
+    with page.expect_download() as saving:
+        button.click()
+    return saving.value.path().read_bytes()
+
+
 def test_it_is_small_and_every_link_leads_to_a_file(site):
-    assert sum(each.stat().st_size for each in site.rglob("*")) < 40e6
-    assert sum((site / each).stat().st_size for each in ("index.html", "assets/lab.js")) < 3e6
+    assert sum((site / each).stat().st_size for each in ("index.html", "assets/lab.js")) < 1e6
+    needed = [each for each in site.glob("engine/*") if re.match("python|library|numpy|lab|plotly|en-de", each.name)]
+    assert sum(each.stat().st_size for each in needed) < 28e6
     for page in site.rglob("*.html"):
-        for address in re.findall(r'<(?:a href|script src)="([^"#]+)', page.read_text(encoding="utf-8")):
+        for address in re.findall(
+            r'<(?:a href|script src)="(?!https://arxiv)([^"#]+)', page.read_text(encoding="utf-8")
+        ):
             assert (page.parent / address).is_file(), (page, address)
 
 
-def test_every_lesson_draws_each_step_or_says_why_not(lab, site):
+def test_a_sentence_that_is_typed_early_goes_live_through_the_pages_and_then_offline(visitor, host, en_de):
+    page, text = visitor.page, "Two <b>cats</b> sleep."
+    page.goto(f"{host.url}heads.html")
+    expect(page.locator(".answer")).to_have_text(findings("heads"))
+    enter(page, text)
+    live(page)
+    expect(page.locator(".answer")).to_have_text(
+        findings("heads", text=text, **{key: visitor.query()[key] for key in ("layer", "head")})
+    )
+    page.get_by_role("button", name="Encoder").click()
+    live(page)
+    page.mouse.click(*visitor.point_at(page.locator(".barlayer .point").first))
+    expect(page.locator(".answer")).to_have_text(findings("heads", text=text, attention="encoder", layer=0, head=0))
+    assert (visitor.query()["text"], visitor.query()["head"]) == (text, "0")
+
+    page.get_by_text("Download", exact=True).click()
+    weights = [
+        float(row.rpartition(",")[2])
+        for row in saved(page, page.get_by_role("button", name="CSV")).decode().splitlines()[1:]
+    ]
+    np.testing.assert_allclose(weights, en_de.trace(text).attention("encoder")[0, 0].ravel(), atol=1e-4)
+    assert b"<svg" in saved(page, page.get_by_role("button", name="SVG"))
+
+    page.get_by_text("Experiments").click()
+    page.get_by_role("link", name="What matters?").click()
+    page.get_by_role("tab", name="Patching").click()
+    expect(page.locator(".state")).to_contain_text("attnlab app")
+    page.get_by_role("tab", name="The logit lens").click()
+    expect(page.locator(".answer")).to_have_text(findings("matters", test="lens", text=text))
+    page.get_by_label("Model", exact=True).select_option("run")
+    expect(page.locator(".sentences")).not_to_contain_text("Katzen")
+
+    page.evaluate("navigator.serviceWorker.ready")
+    host.stop()
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{host.url}?text=A+dog+runs.&lang=zh&model=en-de")
+    live(page)
+    expect(page.locator(".lab-play .picture")).to_contain_text("Hund")
+    expect(page.locator("h1")).to_contain_text("句子")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_without_its_engine_the_site_says_why_and_keeps_the_text(visitor, host):
+    visitor.page.context.route("**/engine/numpy-*", lambda route: route.fulfill(status=404))
+    visitor.page.goto(f"{host.url}heads.html?text=Mine.")
+    expect(visitor.page.get_by_role("status")).to_contain_text("HTTP 404")
+    expect(visitor.page.locator(".state")).to_contain_text("recorded example")
+    expect(visitor.page.get_by_label("Sentence", exact=True)).to_have_value("Mine.")
+    visitor.page.get_by_role("tab", name="Inside a head").click()
+    expect(visitor.page.locator(".inside")).to_be_visible()
+
+
+def test_every_lesson_draws_each_step_or_says_why_not(visitor, site):
     for name in lessons.SHIPPED:
-        lab.page.goto((site / f"lesson-{name}.html").as_uri())
-        lab.page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        visitor.page.goto((site / f"lesson-{name}.html").as_uri())
+        visitor.page.evaluate("dispatchEvent(new Event('beforeprint'))")
         steps = lessons.read_lesson(lessons.shipped_path(name)).steps
-        for section, step in zip(lab.page.locator(".step").all(), steps, strict=True):
+        for section, step in zip(visitor.page.locator(".step").all(), steps, strict=True):
             if "attnlab fetch" not in section.inner_text():
                 expect(section.get_by_text(step.explanation.partition("\n")[0])).to_be_visible()
                 expect(section.locator(".main-svg, .picture, .lab-table").first).to_be_visible()
     assert "left out" in (site / "lesson-media.html").read_text(encoding="utf-8")
 
 
-def test_a_question_is_answered_and_a_slider_gives_the_apps_finding(lab, site):
-    lab.page.goto((site / "lesson-own-1.html").as_uri())
-    expect(lab.page.locator(".asking")).to_contain_text("</script><b>x")
-    lab.page.get_by_role("button", name="flatter").click()
-    expect(lab.page.get_by_text("Not this time")).to_be_visible()
-    expect(lab.page.locator(".answer")).to_have_text(findings("scaling", d_k=512))
-    lab.page.get_by_role("slider").press("ArrowLeft")
-    expect(lab.page.locator(".answer")).to_have_text(findings("scaling", d_k=384))
+def test_a_question_is_answered_and_a_slider_gives_the_apps_finding(visitor, site):
+    visitor.page.goto((site / "lesson-own-1.html").as_uri())
+    expect(visitor.page.locator(".asking")).to_contain_text("</script><b>x")
+    visitor.page.get_by_role("button", name="flatter").click()
+    expect(visitor.page.get_by_text("Not this time")).to_be_visible()
+    expect(visitor.page.locator(".answer")).to_have_text(findings("scaling", d_k=512))
+    visitor.page.get_by_role("slider").press("ArrowLeft")
+    expect(visitor.page.locator(".answer")).to_have_text(findings("scaling", d_k=384))
 
 
-def test_the_door_plays_and_leads_to_the_heads_in_chinese_on_a_phone(lab, site):
-    page = lab.page
+def test_the_door_plays_and_leads_to_the_heads_in_chinese_on_a_phone(visitor, site):
+    page = visitor.page
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto((site / "index.html").as_uri())
     page.locator(".lab-play .next").click()
     expect(page.locator(".lab-play")).not_to_have_attribute("data-scene", "start")
+    expect(page.get_by_role("status")).to_contain_text("from a folder")
+    page.get_by_text("The parts").click()
     page.get_by_role("link", name="Heads", exact=True).click()
     page.get_by_role("link", name="简体中文").click()
-    page.mouse.click(*lab.point_at(page.locator(".barlayer .point").first))
+    page.mouse.click(*visitor.point_at(page.locator(".barlayer .point").first))
     expect(page.locator(".answer")).to_contain_text("第 0 层")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 

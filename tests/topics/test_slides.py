@@ -14,8 +14,8 @@ from attnlab.config import ModelConfig
 from attnlab.experiments.cost_record import CostRecord
 from attnlab.topics.descendants.pronouns import Pronouns
 from attnlab.topics.words.senses import SENTENCES, Senses
-from attnlab.ui.shell.contents import paper_address
 from attnlab.views.blocks import Chart, File, Html
+from attnlab.views.contents import paper_address
 from rendering import answers, opened
 
 INSIDE = {"view": "inside", "text": "A dog runs.", "attention": "encoder", "layer": 1, "head": 2, "token": 1}
