@@ -7,8 +7,8 @@ interface Window {
   labStarted?: boolean;
 }
 
-// The scripts select only HTML elements, so this saves a cast at each use.
-type Selected = HTMLElement & { disabled?: boolean; value?: string };
+// The scripts select only HTML elements, and keep their own state on them, so this saves a cast at each use.
+type Selected = HTMLElement & Record<string, any>;
 
 interface ParentNode {
   querySelector(selectors: string): Selected;
@@ -22,3 +22,6 @@ interface Element {
 interface EventTarget {
   closest?(selectors: string): Selected;
 }
+
+declare const CHART: any; // web/assets.py defines it above the renderer
+declare const SITE: any; // site/building.py defines it above the service worker
