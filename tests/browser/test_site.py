@@ -127,7 +127,7 @@ def test_without_its_engine_the_site_says_why_and_keeps_the_text(visitor, host):
     expect(visitor.page.locator(".state")).to_contain_text("recorded example")
     expect(visitor.page.get_by_label("Sentence", exact=True)).to_have_value("Mine.")
     visitor.page.get_by_role("tab", name="Inside a head").click()
-    expect(visitor.page.locator(".inside")).to_be_visible()
+    expect(visitor.page.locator(".inside").first).to_be_visible()
 
 
 def test_every_lesson_draws_each_step_or_says_why_not(visitor, site):

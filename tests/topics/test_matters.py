@@ -71,8 +71,8 @@ def test_integrated_gradients_are_complete_and_equal_a_plain_sum(en_de):
     trace = en_de.trace(TEXT, record=attribution.SITES)
     found, site = attribution.Attribution.of(en_de, trace, 2, 3), attnlab.Site("encoder", None, None, "embedding")
     real, start = torch.tensor(trace[site]), en_de.embedding_table().mean(dim=0) * 192**0.5
-    path = (start + (torch.arange(100)[:, None, None] + 0.5) / 100 * (real - start)).requires_grad_()
-    logits = en_de.forward(trace, en_de.edited({site: lambda _: path}).probe(), 100)
+    path = (start + (torch.arange(400)[:, None, None] + 0.5) / 400 * (real - start)).requires_grad_()
+    logits = en_de.forward(trace, en_de.edited({site: lambda _: path}).probe(), 400)
     logits[:, 2].log_softmax(-1)[:, trace.next_ids[2]].sum().backward()
     np.testing.assert_allclose(
         found.integral.values, (path.grad.mean(0) * (real - start)).sum(1), atol=0.05 * found.integral.change
