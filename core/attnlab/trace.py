@@ -1,7 +1,8 @@
 """The address of a tensor inside a model, and the record of one pass through it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
+from os import PathLike
 from types import MappingProxyType
 from typing import Any
 
@@ -93,6 +94,20 @@ class Trace:
     next_ids: tuple[int, ...] = ()
     media: Media | None = None
     confidence: float | None = None  # the geometric mean of the probabilities that it gave to `next_ids`
+    verbatim: bool = False  # its labels are the user's own, and not word pieces
+
+    @classmethod
+    def from_weights(cls, weights: Any, tokens: Any = None, source_tokens: Any = None) -> "Trace":
+        """From [layer, head, query, key], or BertViz's list of [batch, head, query, key], or a dictionary by kind."""
+        from attnlab.analysis.plain_weights import trace_of
+
+        return trace_of(weights, tokens, source_tokens)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As .npz or .json, which `load_trace` and the Heads page open, or as .html, .csv, .svg, .pdf or .png."""
+        from attnlab.exports.traces import save
+
+        save(self, path)
 
     def __post_init__(self) -> None:
         for array in self.arrays.values():
@@ -137,16 +152,10 @@ class Trace:
             )
         return np.stack(layers)
 
-    def _repr_html_(self) -> str | None:
-        return _notebook_renderers[-1](self) if _notebook_renderers else None
+    def _repr_html_(self) -> str:
+        from attnlab.exports.traces import notebook_html
 
-
-_notebook_renderers: list[Callable[[Trace], str]] = []
-
-
-def draw_in_notebooks_with(renderer: Callable[[Trace], str]) -> None:
-    """The figures stand on this module, so it cannot import them."""
-    _notebook_renderers.append(renderer)
+        return notebook_html(self)
 
 
 def arrays_of(attention: Mapping[str, Array]) -> tuple[int, dict[Site, Array]]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from attnlab.analysis.tokens import piece_labels, word_labels, word_spans
+from attnlab.analysis.tokens import piece_labels, visible_labels, word_labels, word_spans
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.trace import Array, Media, Site, Trace
@@ -31,6 +31,7 @@ class AttentionMaps:
     shifted: bool = False  # whether the queries have such "reads → predicts" labels
     first_layer: int = 0  # the layer's number, if the trace recorded only one layer
     media: Media | None = None  # set if the keys are patches or frames
+    verbatim: bool = False  # the labels are the user's own
 
     @classmethod
     def of(cls, trace: Trace, kind: str, words: bool = False) -> Self:
@@ -38,6 +39,9 @@ class AttentionMaps:
         if trace.media and kind != "decoder":
             return cls._of_media(trace, kind, weights)
         key_tokens = grouped_tokens(trace, kind)[1]
+        if trace.verbatim:
+            queries = trace.target_tokens if kind == "cross" else key_tokens
+            return cls(kind, weights, visible_labels(queries), visible_labels(key_tokens), verbatim=True)
         label = word_labels if words else piece_labels
         queries, shifted = label(key_tokens), kind != "encoder" and "cross" in trace.kinds
         if shifted:

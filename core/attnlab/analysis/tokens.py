@@ -45,6 +45,11 @@ def piece_labels(tokens: Sequence[str]) -> list[str]:
     ]
 
 
+def visible_labels(tokens: Sequence[str]) -> list[str]:
+    """As they are, but for those that would be blank."""
+    return [token.replace("\n", "↵").strip() or "␣" for token in tokens]
+
+
 def pieces_of(word: str, tokens: Sequence[str], text: str) -> range:
     """The first run of pieces that spells `word`. A match at the start of a word is preferred."""
     wanted = "".join(word.casefold().split())

@@ -36,7 +36,7 @@ def head_traits(maps: AttentionMaps) -> dict[str, Array]:
             traits[name] = diagonal.sum(axis=-1) / max(1, diagonal.shape[-1])
     if maps.kind == "decoder":
         traits["start"] = weights[..., 0].mean(axis=-1)
-    else:
+    elif not maps.verbatim:
         traits["end"] = weights[..., -_end_length(maps) :].sum(axis=-1).mean(axis=-1)
     traits["entropy"] = maps.entropies
     return traits

@@ -124,7 +124,7 @@ def axis_titles(maps: AttentionMaps) -> tuple[str, str]:
         place = _("patch, as row,column") if maps.media.kind == "patches" else _("time")
         queries = _("Query: reads → predicts") if maps.shifted else _("Query: {place}").format(place=place)
         return queries, _("Key: {place}").format(place=place)
-    if maps.kind == "decoder" and not maps.shifted:
+    if maps.verbatim or (maps.kind == "decoder" and not maps.shifted):
         return _("Query"), _("Key")
     queries = _("Query: reads → predicts") if maps.shifted else _("Query: source token")
     return queries, _("Key: output token") if maps.kind == "decoder" else _("Key: source token")

@@ -26,6 +26,11 @@ class TorchSubject(Probed):
         return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
 
     @property
+    def module(self) -> torch.nn.Module:
+        """For PyTorch's own tools. Its parameters take gradients from now on."""
+        return self.network.requires_grad_(True)
+
+    @property
     @abstractmethod
     def device(self) -> torch.device: ...
 

@@ -1,0 +1,1 @@
+"""Looking inside any PyTorch model, by watching the functions that it calls."""
