@@ -3,13 +3,15 @@
 import shutil
 import sys
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import count
+from os import PathLike
 from pathlib import Path
 
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.storage import cannot_write, write_atomically
+from attnlab.storage import cannot_write, require_path, write_atomically
 
 OLD = ".old-"  # marks.csv becomes marks.old-1.csv
 
@@ -40,6 +42,15 @@ def set_aside(*paths: Path) -> list[Path]:
     for path, kept in moves.items():
         move_aside(path, kept)
     return list(moves.values())
+
+
+def output_format(path: str | PathLike[str], formats: Collection[str]) -> str:
+    """Its extension, which must be one of `formats`."""
+    require_path(path)
+    if (extension := Path(path).suffix.lower()[1:]) not in formats:
+        choices = ", ".join(f".{each}" for each in formats)
+        raise LabError(_("The output's name must end in one of: {choices}.").format(choices=choices))
+    return extension
 
 
 def require_writable(path: Path) -> None:

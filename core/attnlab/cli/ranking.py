@@ -12,7 +12,7 @@ from attnlab.config import DataConfig
 from attnlab.data.reading.sentences import read_corpus
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.outputs import require_writable
+from attnlab.outputs import output_format, require_writable
 
 
 def importance(
@@ -66,9 +66,9 @@ def heads(
 ) -> None:
     """Save each head's traits over a corpus, with 95% intervals. With alignments, add its alignment error rate."""
     from attnlab.subjects.loading import load_model
-    from attnlab.topics.heads.corpus import HeadSurvey, output_format
+    from attnlab.topics.heads.corpus import FORMATS, HeadSurvey
 
-    output_format(output)
+    output_format(output, FORMATS)
     require_writable(output)
     corpus = read_corpus(DataConfig(files=tuple(map(str, data)), **reading(encoding, columns, header, sheet)))
     subject = load_model(model, device)

@@ -16,7 +16,7 @@ from attnlab.data.reading.aligned import read_aligned
 from attnlab.data.text import read_lines, stream_lines
 from attnlab.errors import LabError
 from attnlab.i18n import _
-from attnlab.outputs import require_writable, save_output
+from attnlab.outputs import output_format, require_writable, save_output
 from attnlab.trace import Site
 
 if TYPE_CHECKING:
@@ -105,12 +105,12 @@ def inspect(
 ) -> None:
     """Save the attention of one sentence, as numbers or as a picture."""
     from attnlab.data.media import read_picture, read_sound
-    from attnlab.exports.traces import View, export_format
+    from attnlab.exports.traces import MEDIA_TYPES, View
     from attnlab.exports.traces import export as as_file
     from attnlab.subjects.hub.catalogue import VIT, WHISPER
     from attnlab.subjects.loading import load_model
 
-    extension = export_format(output.suffix)
+    extension = output_format(output, MEDIA_TYPES)
     if (layer is None) != (head is None):
         raise LabError(_("Give --layer and --head together."))
     if extension in ("json", "npz") and (attention or head or words):

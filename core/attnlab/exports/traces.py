@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain
+from os import PathLike
+from pathlib import Path
 
 from attnlab.analysis.maps import AttentionMaps, Head
 from attnlab.analysis.traits import most_telling_head
 from attnlab.errors import LabError
 from attnlab.figures import bertviz, style
 from attnlab.i18n import _
+from attnlab.outputs import output_format, save_output
 from attnlab.saved.trace_files import trace_json, trace_npz
 from attnlab.trace import Site, Trace
 
@@ -44,16 +47,6 @@ class Export:
     notes: Sequence[str] = ()
 
 
-def export_format(suffix: str) -> str:
-    if (extension := suffix.lower().removeprefix(".")) not in MEDIA_TYPES:
-        raise LabError(
-            _("The output's name must end in one of: {choices}.").format(
-                choices=", ".join(f".{e}" for e in MEDIA_TYPES)
-            )
-        )
-    return extension
-
-
 def export(trace: Trace, extension: str, view: View) -> Export:
     if extension in ("json", "npz"):
         return Export(trace_json(trace) if extension == "json" else trace_npz(trace))
@@ -66,6 +59,11 @@ def export(trace: Trace, extension: str, view: View) -> Export:
     if extension == "html":
         return Export(_html(trace, all_maps[::-1], view.head), font_notes(trace))
     return Export(*_picture(all_maps[-1], view.head, extension))
+
+
+def save(trace: Trace, path: str | PathLike[str]) -> None:
+    extension = output_format(path, MEDIA_TYPES)
+    save_output(Path(path), export(trace, extension, View()).content)
 
 
 def _picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: str) -> tuple[bytes, list[str]]:
@@ -84,6 +82,7 @@ def _picture(maps: AttentionMaps, chosen: tuple[int, Head] | None, extension: st
 def notebook_html(trace: Trace) -> str:
     """For each kind of attention: its most telling head as an image, and BertViz for notebooks that run scripts."""
     parts = [f"<p><b>{html.escape(trace.source)}</b><br>{html.escape(trace.target)}</p>"]
+    parts += [f"<p>⚠ {html.escape(note)}</p>" for note in trace.notes]
     for kind in trace.kinds[::-1]:
         maps = AttentionMaps.of(trace, kind)
         layer, _head = head = most_telling_head(maps)

@@ -20,7 +20,7 @@ from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
 from attnlab.exports.traces import as_csv
 from attnlab.i18n import _
-from attnlab.outputs import save_output
+from attnlab.outputs import output_format, save_output
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.subject import Subject, require_text
 from attnlab.trace import Array
@@ -44,14 +44,6 @@ def corpus_of(data: Any) -> tuple[list[Pair], list[str]]:
     for text in (text for pair in pairs for text in pair):
         require_text(text, _("The text"))
     return [(clean(source), clean(target)) for source, target in pairs if clean(source)], []
-
-
-def output_format(path: Path) -> str:
-    if (extension := path.suffix.lower()[1:]) not in FORMATS:
-        raise LabError(
-            _("The output must end in one of: {choices}.").format(choices=", ".join(f".{each}" for each in FORMATS))
-        )
-    return extension
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,7 +148,7 @@ class HeadSurvey:
 
     def save(self, path: str | PathLike[str]) -> None:
         """As .csv, or as a figure: .svg, .pdf or .png."""
-        save_output(Path(path), self.content(output_format(Path(path))))
+        save_output(Path(path), self.content(output_format(path, FORMATS)))
 
 
 def _summary(statistics: Array) -> Array:

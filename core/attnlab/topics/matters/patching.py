@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from html import escape
+from os import PathLike
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -14,10 +16,13 @@ from attnlab.analysis.tokens import piece_labels
 from attnlab.data.text import WORD_START
 from attnlab.devices import alone_on
 from attnlab.errors import LabError
+from attnlab.exports.traces import PICTURES, as_csv
 from attnlab.i18n import _
+from attnlab.outputs import output_format, save_output
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.subject import require_text
 from attnlab.subjects.torch_subject import TorchSubject
+from attnlab.topics.matters.patching_figure import effect_figure
 from attnlab.trace import ATTENTIONS, Array, Site, Trace
 
 WAYS = ("head", "state", "feed_forward")
@@ -154,6 +159,20 @@ class Patching:
             return list(map(str, range(self.effect.shape[1])))
         pairs = zip(piece_labels(self.tokens), piece_labels(self.corrupted_tokens), strict=True)
         return [clean if clean == other else f"{clean} / {other}" for clean, other in pairs]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As .csv, or as a figure: .svg, .pdf or .png."""
+        from attnlab.exports.charts import chart_picture  # Matplotlib takes a second to import
+
+        if (extension := output_format(path, ("csv", *PICTURES))) in PICTURES:
+            content = chart_picture(effect_figure(self.effect, self.columns, self.by), extension)
+        else:
+            rows = (
+                (layer, at, self.columns[at], round(float(each), 6))
+                for (layer, at), each in np.ndenumerate(self.effect)
+            )
+            content = as_csv(["layer", "head" if self.by == "head" else "position", "label", "effect"], rows)
+        save_output(Path(path), content)
 
     def __repr__(self) -> str:
         return f"Patching(by={self.by!r}, answer={self.answer!r}, foil={self.foil!r}, effect={list(self.effect.shape)})"

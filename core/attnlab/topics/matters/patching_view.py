@@ -5,25 +5,18 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from attnlab.figures import style
-from attnlab.figures.panels import Panel, Spec, bold, colour_bar, grid_of_panels, heatmap, label_axis
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import GPT_2
 from attnlab.subjects.torch_subject import in_pytorch
 from attnlab.topics.matters.patching import Patching
+from attnlab.topics.matters.patching_figure import effect_figure
 from attnlab.views.blocks import Caption, Chart, Columns, Finding, Notice, Section, View, Widget
 from attnlab.views.heads import attention_choices
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 
 STUDENT_TOKENS = 32
-_CLEAR_AT_ZERO = [
-    [0, "rgba(240,130,50,1)"],
-    [0.4, "rgba(250,200,160,.9)"],
-    [0.5, "rgba(139,143,152,.12)"],
-    [0.6, "rgba(180,215,240,.9)"],
-    [1, "rgba(80,160,230,1)"],
-]
 
 
 @dataclass(frozen=True)
@@ -42,32 +35,6 @@ EXAMPLES = {
     "fact": (GPT_2, "state", Example(_CAPITAL.format("Italy"), _CAPITAL.format("Spain"), "Rome", "Madrid")),
     "object": (GPT_2, "head", Example(_GIVING.format("John"), _GIVING.format("Mary"), "Mary", "John")),
 }
-
-
-def effect_figure(found: Patching) -> Spec:
-    limit, layers = float(np.abs(found.effect).max()) or 1.0, list(map(str, range(len(found.effect))))
-    across = label_axis(found.columns, _("Head") if found.by == "head" else _("Position: clean / corrupted"))
-    panel = Panel(
-        bold(_("Share of the logit difference that each part restores")),
-        across,
-        label_axis(layers, _("Layer"), autorange="reversed"),
-    )
-    texts = [
-        [f"{each:.0%}".replace("-", "−") if abs(each) >= 0.2 * limit else "" for each in row] for row in found.effect
-    ]
-    looks = {
-        "colorscale": _CLEAR_AT_ZERO,
-        "textfont": {"color": "black"},
-        "xgap": 1,
-        "ygap": 1,
-        "text": texts,
-        "texttemplate": "%{text}",
-        **colour_bar(tickformat=".0%"),
-    }
-    return {
-        "data": [heatmap(1, found.effect.astype(float).round(3), limit, **looks)],
-        "layout": grid_of_panels([panel], 1, 340),
-    }
 
 
 def finding_of(found: Patching) -> str:
@@ -120,7 +87,7 @@ def view(link: Link) -> View:
         _("Patching each part in turn…"),
     )
     yield Notice(found.notes[0], "warning") if found.notes else Finding(finding_of(found))
-    yield Chart(effect_figure(found), "patching_chart")
+    yield Chart(effect_figure(found.effect, found.columns, found.by), "patching_chart")
     method = _(
         "The logit of “{answer}” leads that of “{foil}” by {clean:.1f} on the clean text, and by {corrupted:.1f} on "
         "the corrupted one. For each cell, the model runs on the corrupted text, with one part's output copied from "
