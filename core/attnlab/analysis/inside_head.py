@@ -19,7 +19,7 @@ def sites_for(model: Subject) -> tuple[str, ...]:
 
 @dataclass(frozen=True, eq=False)
 class InsideHead:
-    x: Array  # [d_model], the token's whole vector
+    x: Array | None  # [d_model], the token's whole vector. A watched model's is not known, nor its output
     q: Array  # [d_k]
     k: Array  # [key, d_k]
     v: Array  # [key, d_v]
@@ -30,7 +30,7 @@ class InsideHead:
     visible: Array  # [key]
     weights: Array  # [key]
     heads: Array  # [head, d_v], every head's weighted sum
-    output: Array  # [d_model]
+    output: Array | None  # [d_model]
     head: int
     query: int
 
@@ -40,20 +40,20 @@ class InsideHead:
         sites = {name: Site.of_attention(kind, layer, name) for name in (*SITES, "scores", "weights")}
         at = {name: trace[site] for name, site in sites.items() if site in trace.arrays}
         scale, bias = at.get("scale"), at["bias"][head, query] if "bias" in at else 0
-        q, k, mask = at["q"][head, query], at["k"][head], at["mask"][0]
+        q, k, mask = at["q"][head, query], at["k"][head], at["mask"][head % len(at["mask"])]
         return cls(
-            x=at["input"][query],
+            x=at["input"][query] if "input" in at else None,
             q=q,
             k=k,
             v=at["v"][head],
             products=k @ q,
-            scores=at["scores"][head, query] if scale is None else k @ q * scale + bias,
+            scores=at.get("scores", at["weights"])[head, query] if scale is None else k @ q * scale + bias,
             scale=None if scale is None else float(scale),
             biased="bias" in at,
             visible=mask[query if len(mask) > 1 else 0],  # a padding mask has one row for all queries
             weights=at["weights"][head, query],
             heads=at["head_output"][:, query],
-            output=at["output"][query],
+            output=at["output"][query] if "output" in at else None,
             head=head,
             query=query,
         )

@@ -22,7 +22,7 @@ def _unpacked_bytes(name: str, content: bytes, most: int) -> int:
     """Counting stops just past the limit. Damage is left for the reader to name."""
     size = 0
     try:
-        if name.lower().endswith(WORKBOOKS):
+        if name.lower().endswith((*WORKBOOKS, ".npz")):
             return sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
         if name.lower().endswith(".gz"):
             with gzip.open(io.BytesIO(content)) as stream:

@@ -75,6 +75,15 @@ def _projections(inside: InsideHead, maps: AttentionMaps, marked: int) -> str:
     # In cross attention k and v come from the encoder, so follow the source token with the most weight.
     cross = maps.kind == "cross"
     key = int(inside.weights.argmax()) if cross else inside.query
+    if inside.x is None:
+        rows = (
+            ("q", maps.queries[inside.query], inside.q),
+            ("k", maps.keys[key], inside.k[key]),
+            ("v", maps.keys[key], inside.v[key]),
+        )
+        return _heading(_("1. Project")) + "".join(
+            _vector(f"<b>{name}</b> · {escape(token)}", each, marked) for name, token, each in rows
+        )
     d_model, origin = len(inside.x), "z" if cross else "x"
     parts = [
         _heading(_("1. Project")),
@@ -123,12 +132,13 @@ def _comparison(inside: InsideHead, maps: AttentionMaps, marked: int) -> str:
         if maps.kind == "decoder"
         else _("The mask hides only padding here, and one sentence has none.")
     ]
+    notes = [] if maps.verbatim else notes  # the lab knows only its own models' reasons
     if rest := len(maps.keys) - len(shown):
         note = _("Keys left out: {count}, with a weight of {weight:.3f} in all.")
         notes.insert(0, note.format(count=rest, weight=np.delete(inside.weights, shown).sum()))
     if inside.scale is None:
         notes.append(_("This model does not score by q·k, which is here for comparison."))
-    if inside.biased:
+    if inside.biased and not maps.verbatim:
         notes.append(_("The bias depends on how far apart the two tokens stand."))
     notes.append(
         _(
@@ -149,14 +159,15 @@ def _mixing(inside: InsideHead, marked: int) -> tuple[str, str]:
     )
     this_head = f'<b style="border-bottom:4px solid {head_colour(inside.head)}">'
     this_head += _("head {head}").format(head=inside.head) + "</b>"
-    shape = f"<small>({heads * width} × {len(inside.output)})</small>"
     mixed = _vector(f"{this_head} = " + _("Σ weight × v"), inside.heads[inside.head], marked)
     joining = [
         _heading(_("4. Join the heads")),
         "<p>" + _("Every head, side by side") + f'</p><div class="joined">{joined}</div>',
         f"<small>{heads} × {width} = {_count(heads * width)}</small>",
-        _vector(_("<b>output</b> = joined") + f" W<sub>O</sub> {shape}", inside.output),
     ]
+    if inside.output is not None:
+        shape = f"<small>({heads * width} × {len(inside.output)})</small>"
+        joining.append(_vector(_("<b>output</b> = joined") + f" W<sub>O</sub> {shape}", inside.output))
     return _heading(_("3. Mix the values")) + mixed, "".join(joining)
 
 

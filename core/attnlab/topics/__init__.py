@@ -47,7 +47,11 @@ class Topic:
         return _module(self._page, "view").question()
 
     def view(self, link: Link) -> View:
-        is_media = self._page == "heads" and chosen_model(link, any_source=True).subject.reads != "text"
+        is_media = (
+            self._page == "heads"
+            and not link.get("trace")
+            and chosen_model(link, any_source=True).subject.reads != "text"
+        )
         return _module("media" if is_media else self._page, "view").view(link)
 
     def formula(self) -> Formula | None:

@@ -35,14 +35,14 @@ MOST_WEIGHTS_AS_TEXT = 3_000_000
 
 
 def grid_controls() -> Controls:
-    of_a_head = "model", "attention"
+    of_a_head = "model", "trace", "attention"
     slides = dict.fromkeys(("project", "compare", "mix", "join", "dimension", WHOLE), "")
     return {
         **attention_control(),
         "layer": Menu(_("Layer"), place="half", of=of_a_head),
         "head": Menu(_("Head"), place="half", of=of_a_head),
         "sort": Menu(_("Sort the grid by"), {"layer": _("Layer and head")} | style.trait_names()),
-        "token": Menu(_("Token"), place="inline", labelled=False, of=("text", "media", "attention")),
+        "token": Menu(_("Token"), place="inline", labelled=False, of=("text", "media", "trace", "attention")),
         "slide": Clicked(choices=slides),
         "dimension": Menu(_("Dimension"), place="inline", of=("model",), always=False, width=130),
         "saved": Buttons(_("What to save"), {"one": _("The open head"), "all": _("All heads")}, place="inline"),

@@ -11,8 +11,9 @@ from attnlab.config import MAX_TRACE_TOKENS, DataConfig
 from attnlab.data.datasets import DATASETS
 from attnlab.data.uploads import uploaded_files
 from attnlab.errors import LabError
-from attnlab.i18n import language
+from attnlab.i18n import _, language
 from attnlab.saved.run import SETTINGS_FILE, Run
+from attnlab.saved.trace_files import read_trace
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.examples import Example, read_examples
 from attnlab.subjects.hub.catalogue import OFFERED, UBIQUITIN
@@ -20,6 +21,7 @@ from attnlab.subjects.hub.files import is_hub_folder
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher
 from attnlab.subjects.subject import Subject
+from attnlab.trace import Trace
 
 TWO_ORDERS = "The dog bites the man.", "The man bites the dog."
 
@@ -172,3 +174,12 @@ class Models:
 
     def uploaded(self, upload: str) -> tuple[str, ...]:
         return uploaded_files(upload)
+
+    def is_given(self, name: str) -> bool:
+        """Whether a program handed in this model or trace, as a notebook does."""
+        return False
+
+    def trace(self, upload: str) -> Trace:
+        if not (files := self.uploaded(upload)):
+            raise LabError(_("That trace is not here. Upload it again."))
+        return read_trace(files[0])

@@ -23,9 +23,10 @@ def controls() -> Controls:
         "corpus": _("Many sentences"),
         "bertviz": "BertViz",
     }
-    of_a_token, of_the_other = ("text", "attention"), ("other_attention",)
+    of_a_token, of_the_other = ("text", "trace", "attention"), ("other_attention",)
     return {
         **source_controls(),
+        "trace": Clicked(),
         **grid_controls(),
         "words": Switch(
             _("Merge pieces into words"), place="inline", help=_("Chinese marks no words, so its pieces stay apart.")

@@ -1,15 +1,34 @@
 """Every head of a model on one sentence."""
 
+from collections.abc import Generator
+
 from attnlab.analysis.inside_head import sites_for
 from attnlab.analysis.maps import AttentionMaps
+from attnlab.errors import LabError
 from attnlab.figures import bertviz
+from attnlab.figures.sentences import sentence_html, sentences_html
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.heads.comparison import comparison
-from attnlab.topics.heads.controls import controls
 from attnlab.topics.heads.corpus_view import many_sentences
 from attnlab.topics.heads.search import following_the_words, search
-from attnlab.views.blocks import Caption, Document, Formula, Row, Sidebar, View, Widget
+from attnlab.trace import Trace
+from attnlab.views.blocks import (
+    Block,
+    Button,
+    Caption,
+    Document,
+    Formula,
+    Html,
+    Notice,
+    Popover,
+    Row,
+    Sidebar,
+    Upload,
+    View,
+    Widget,
+)
+from attnlab.views.controls import only
 from attnlab.views.head_grid import choose_order, downloads, grid
 from attnlab.views.heads import choose_attention, choose_head
 from attnlab.views.inside_head import inside
@@ -17,6 +36,8 @@ from attnlab.views.link import Link
 from attnlab.views.models import require
 from attnlab.views.sentence import sentence
 from attnlab.views.source import chosen_model
+
+TABS = "grid", "inside", "search", "compare", "corpus", "bertviz"  # without those of pictures and speech
 
 
 def in_bertviz(link: Link, maps: AttentionMaps, layer: int) -> View:
@@ -30,29 +51,60 @@ def in_bertviz(link: Link, maps: AttentionMaps, layer: int) -> View:
     yield Document(bertviz.head_view(maps, layer) if of_heads else bertviz.model_view(maps, layer))
 
 
+def _saved_trace(link: Link, name: str) -> Generator[Block, None, Trace]:
+    if not link.models.is_given(name):
+        yield Sidebar([Button(_("Close this trace"), {"trace": None}, wide=True)])
+    trace = link.work.cached("saved trace", name, lambda: link.models.trace(name))
+    if not trace.kinds:
+        raise LabError(_("{name} has no attention.").format(name=trace.model))
+    lines = {_("Model"): trace.model, _("Input"): str(trace.source), _("Output"): trace.target}
+    yield Html(
+        sentences_html([sentence_html(caption, text[:300], minor=True) for caption, text in lines.items() if text])
+    )
+    yield from (Notice(note, "warning") for note in trace.notes)
+    return trace
+
+
+def _trace_upload() -> View:
+    yield Upload(_("A .npz or .json file"), "trace_file", lambda upload: {"trace": upload})
+    yield Caption(
+        _("In a notebook, `attnlab.watch(model, ids).save('mine.npz')` writes one from your own PyTorch model.")
+    )
+
+
 def view(link: Link) -> View:
-    opened = chosen_model(link, Ability.ATTENTION)
-    trace = yield from sentence(link, opened, sites_for(opened.subject))
+    tabs, opened = list(TABS), None
+    if name := link.get("trace"):
+        trace = yield from _saved_trace(link, name)
+        has_vectors = any(site.name == "q" for site in trace.arrays) and not trace.media
+        tabs = ["grid", *["inside"] * has_vectors, "search", "bertviz"]
+    else:
+        opened = chosen_model(link, Ability.ATTENTION)
+        trace = yield from sentence(link, opened, sites_for(opened.subject))
     kind = choose_attention(link, trace)
-    words = link.get("words", then=lambda: following_the_words(link, trace, kind))
+    words = not (trace.verbatim or trace.media) and link.get(
+        "words", then=lambda: following_the_words(link, trace, kind)
+    )
     maps = link.work.cached("maps", (trace, kind, words), lambda: AttentionMaps.of(trace, kind, words))
     (layer, head), order = choose_head(link, maps), choose_order(link, maps)
-    yield Sidebar([Widget("words")])
-    match link.get("view", controls()["view"].choices):  # without the tabs of pictures and speech
+    yield Sidebar([Widget("words")] * (not (trace.verbatim or trace.media)))
+    match link.get("view", only(link.controls["view"], tabs)):
         case "grid":
             yield from grid(maps, layer, head, order)
         case "inside":
-            require(opened.subject, Ability.LAYERS)
+            if opened:
+                require(opened.subject, Ability.LAYERS)
             head, words = (yield from inside(link, trace, kind, layer, head)), False
         case "search":
             layer, head = yield from search(link, maps)
-        case "compare":
+        case "compare" if opened:
             yield from comparison(link, opened, trace, maps, (layer, head), words)
-        case "corpus":
+        case "corpus" if opened:
             yield from many_sentences(link, opened, kind)
         case _:
             yield from in_bertviz(link, maps, layer)
     yield downloads(link, trace, kind, (layer, head), words)
+    yield Sidebar([Popover(_("Open a saved trace"), "own_trace", _trace_upload, "upload", wide=True, closes=True)])
 
 
 def question() -> str:
