@@ -23,6 +23,13 @@ EXTRA_TOKENS = 50  # the paper lets an output be this much longer than its input
 TRANSFORMERS = ("encoder-decoder", "decoder-only")
 ONE_STACK = ("decoder-only", "mamba")  # these read a source as the start of their own text
 _PARTS = "scoring", "positions", "decoder_mask", "connection", "norm", "feed_forward", "pattern"
+# What a user's own part takes the place of.
+OWN_PARTS = {
+    "attention": ("scoring",),
+    "positions": ("positions",),
+    "feed_forward": ("feed_forward",),
+    "norm": ("norm",),
+}
 _SIZES_OF_PARTS = {"experts": "feed_forward", "window": "pattern"}
 _LARGEST = 2**31
 
@@ -138,6 +145,7 @@ class ModelConfig(_Section):
     kv_heads: int | None = _number(None, least=1)  # None: one for each head. 1 is multi-query attention
     pattern: str = _choice("full", "window", "strided", "linear")
     window: int = _number(4, least=1)
+    own_parts: tuple[str, ...] = field(default=(), metadata={"items": str})  # those that are a user's code
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -156,6 +164,7 @@ class ModelConfig(_Section):
             )
         if self.is_recurrent and self.d_ff % 2:
             raise LabError(_("A recurrent model splits {model.d_ff} between two directions, so it must be even."))
+        _refuse_unknown(dict.fromkeys(self.own_parts), list(OWN_PARTS), "parts.")
         for first, second in self._clashes():
             names = [option(f"model.{name}", getattr(self, name)) for name in (first, second)]
             raise LabError(
@@ -172,6 +181,10 @@ class ModelConfig(_Section):
             yield "scoring", "pattern"
         if self.pattern == "linear" and self.positions == "alibi":
             yield "positions", "pattern"
+        replaced = (name for part in self.own_parts for name in OWN_PARTS[part])
+        yield from ((name, "own_parts") for name in replaced if name in self.departures())
+        if "attention" in self.own_parts:
+            yield from ((name, "own_parts") for name in _PARTS if getattr(self, name) in ("linear", "alibi"))
         for size, part in _SIZES_OF_PARTS.items():
             if size in self.unused() and getattr(self, size) != getattr(ModelConfig, size):
                 yield size, part
@@ -199,7 +212,7 @@ class ModelConfig(_Section):
 
     def departures(self) -> list[str]:
         """The parts of a layer that are not the paper's."""
-        changed = [name for name in _PARTS if getattr(self, name) != getattr(ModelConfig, name)]
+        changed = [name for name in (*_PARTS, "own_parts") if getattr(self, name) != getattr(ModelConfig, name)]
         return changed + (["kv_heads"] if self.key_value_heads != self.heads else [])
 
     @property

@@ -9,6 +9,7 @@ from attnlab.model.network import Network
 from attnlab.model.transformer import Transformer
 from attnlab.model.variants.decoder_only import DecoderOnly
 from attnlab.model.variants.mamba import Mamba
+from attnlab.model.variants.own_parts import put_in
 
 _NETWORKS: dict[str, Callable[[ModelConfig, int], Network]] = {
     "encoder-decoder": Transformer,
@@ -23,4 +24,7 @@ _NETWORKS: dict[str, Callable[[ModelConfig, int], Network]] = {
 
 
 def build_network(config: ModelConfig, seed: int = 0) -> Network:
-    return _NETWORKS[config.architecture](config, seed)
+    network = _NETWORKS[config.architecture](config, seed)
+    if config.own_parts:
+        put_in(network, seed)
+    return network

@@ -55,11 +55,13 @@ def read_model(folder: Path) -> tuple[Network, Tokenizer]:
 
 def network_with(config: ModelConfig, weights: Mapping[str, Tensor], settings: Path) -> Network:
     """Compares parameter counts before building, since a wrong size in `settings` could exhaust the memory."""
-    if parameter_count(config) == sum(each.numel() for each in weights.values()):
+    if config.own_parts or parameter_count(config) == sum(each.numel() for each in weights.values()):
         network = build_network(config)
         with suppress(RuntimeError):
             network.load_state_dict(weights)
             return network
+    if config.own_parts:
+        raise LabError(_("The stored weights do not fit these parts. Give the parts that the model was trained with."))
     raise damaged(settings, _("it does not describe the weights beside it"))
 
 

@@ -36,8 +36,10 @@ def of_own_model(config: ModelConfig) -> frozenset[Ability]:
         Ability.ATTENTION: config.architecture not in ("lstm", "gru", "mamba"),
         Ability.LAYERS: config.is_transformer,
         Ability.PAPER: config.architecture == "encoder-decoder",
-        Ability.FIGURE: config.is_transformer,
-        Ability.SCALE: config.scoring in ("scaled-dot", "dot") and config.pattern != "linear",
+        Ability.FIGURE: config.is_transformer and not config.own_parts,
+        Ability.SCALE: config.scoring in ("scaled-dot", "dot")
+        and config.pattern != "linear"
+        and "attention" not in config.own_parts,
         Ability.ADDED_POSITIONS: config.positions not in ("rope", "alibi"),
     }
     return _abilities(config.task, has)

@@ -75,7 +75,9 @@ def load_model(model: str | PathLike[str], device: str | torch.device | None = N
     network, tokenizer = _read_run(Run(folder)) if (folder / SETTINGS_FILE).exists() else read_model(folder)
     with alone_on(chosen):
         network = network.to(chosen).eval().requires_grad_(False)
-    return own_model(folder.name, network, tokenizer, read_words(folder))
+    opened = own_model(folder.name, network, tokenizer, read_words(folder))
+    opened.folder = folder
+    return opened
 
 
 def own_model(
@@ -90,6 +92,8 @@ def _read_run(run: Run) -> tuple[Network, Tokenizer]:
         try:
             return read_model(run.model_folder)
         except LabError as error:
+            if run.config.model.own_parts:
+                raise
             advice = _("Or let `attnlab resume` rebuild it from the run's checkpoints.")
             raise LabError(error.message, advice) from error
     checkpoint = Checkpoints(run.checkpoint_folder).newest(note=lambda _message: None)

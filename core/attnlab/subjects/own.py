@@ -4,6 +4,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def _heads(config: ModelConfig) -> dict[str, tuple[int, int]]:
 
 class OwnModel(Probed):
     network: Any  # with the methods of `model.network.Network`
+    folder: Path | None = None  # that it was read from
 
     def __init__(self, name: str, config: ModelConfig, tokenizer: Vocabulary, words: WordCounts | None) -> None:
         super().__init__(name, of_own_model(config), _heads(config))

@@ -9,6 +9,7 @@ from attnlab.devices import autocast, compute_dtype
 from attnlab.model.network import Network, Tokens
 from attnlab.model.probe import NO_PROBE, Probe
 from attnlab.model.variants.feed_forward import imbalance
+from attnlab.model.variants.own_parts import the_labs
 from attnlab.trace import Site
 from attnlab.training.fast.chunked_loss import chunked_loss
 from attnlab.training.fast.sampled_loss import sample_pieces
@@ -28,7 +29,7 @@ class Objective(nn.Module):
         super().__init__()
         self.model = model
         self._train = train
-        self._dropouts = [each for each in model.modules() if isinstance(each, nn.Dropout)]
+        self._dropouts = list(the_labs(model, nn.Dropout).values())
         layers = range(model.config.layers)
         self._routers = [Site(stack, at, "feed_forward", "scores") for stack in ("encoder", "decoder") for at in layers]
         self._dtype = compute_dtype(device, train.precision)

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from attnlab.model.variants.own_parts import the_labs
+
 POOL_SIZE = 2**22
 
 
@@ -26,6 +28,5 @@ class PooledDropout(nn.Dropout):
 
 def pool_dropout(model: nn.Module, probability: float, seed: int) -> None:
     pooled = PooledDropout(probability, seed)
-    for name, module in list(model.named_modules()):
-        if isinstance(module, nn.Dropout):
-            model.set_submodule(name, pooled)
+    for name in the_labs(model, nn.Dropout):
+        model.set_submodule(name, pooled)
