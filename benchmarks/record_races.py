@@ -11,9 +11,11 @@ from attnlab.experiments.races import EXPERIMENTS
 from attnlab.experiments.results import FORMAT, VERSION, summary
 from attnlab.experiments.runner import run_race
 from attnlab.storage import bundled, write_atomically
+from attnlab.training.fast.tuning import tune_process
 
 SEEDS = range(1, 6)
 
+tune_process()
 for name in sys.argv[1:] or EXPERIMENTS:
     experiment, seeds = EXPERIMENTS[name], {}
     for seed in SEEDS:

@@ -51,7 +51,9 @@ def experiment(
     from attnlab.experiments.records import Record, settings_of
     from attnlab.experiments.results import summary, verdict_sentence
     from attnlab.experiments.runner import run_race, run_study
+    from attnlab.training.fast.tuning import tune_process
 
+    tune_process()
     if isinstance(chosen, Experiment):
         if record:
             raise LabError(_("--record is for a study. Choose from: {choices}.").format(choices=", ".join(STUDIES)))

@@ -147,17 +147,11 @@ def _leading() -> Iterator[None]:
 def _train(run: Run, device: str | None, prepared: "PreparedData | None" = None) -> str:
     from attnlab.cli.progress import ProgressBar
     from attnlab.training import session
+    from attnlab.training.fast.tuning import tune_process
 
-    def stop_after_this_step(*_signal: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a second Ctrl-C ends it at once
-        run.request_stop()
-
-    earlier_handler = signal.signal(signal.SIGINT, stop_after_this_step)
-    try:
-        with ProgressBar(run.config) as progress:
-            return session.train(run, progress, device, prepared)
-    finally:
-        signal.signal(signal.SIGINT, earlier_handler)
+    tune_process()
+    with session.stopping_on_interrupt(run), ProgressBar(run.config) as progress:
+        return session.train(run, progress, device, prepared)
 
 
 def _report(run: Run, state: str) -> None:

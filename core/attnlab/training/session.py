@@ -1,13 +1,19 @@
 """Creating a run, and taking one from wherever it stands to its end."""
 
-from contextlib import ExitStack, suppress
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
+
+import torch
 
 from attnlab.config import RunConfig
 from attnlab.devices import naming_exhaustion, pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.model.variants.own_parts import parts_for
 from attnlab.saved.checkpoints import Checkpoints
 from attnlab.saved.model_folder import read_tokenizer
 from attnlab.saved.registry import list_runs, new_id, register, runs_folder
@@ -15,7 +21,6 @@ from attnlab.saved.run import Run, refuse_used_folder
 from attnlab.saved.worker import spawn
 from attnlab.storage import write_atomically
 from attnlab.training.distributed.group import process_group
-from attnlab.training.fast.tuning import tune_process
 from attnlab.training.feasibility import refuse_impossible
 from attnlab.training.learner import out_of_memory
 from attnlab.training.listeners import Listener, TensorBoardListener
@@ -29,6 +34,7 @@ def create_run(
     """Bad settings or data are refused first, so they leave no folder behind."""
     folder = out or runs_folder() / new_id(recipe)
     refuse_used_folder(folder)
+    parts_for(config.model)
     refuse_impossible(config, process_group().device(device), folder)
     prepared = prepare(config, tell=listener.note)
     run = Run.create(folder, config, recipe, device)
@@ -41,6 +47,7 @@ def create_run(
 
 def resumable(run: Run, config: RunConfig, device: str | None, listener: Listener) -> PreparedData:
     """Raises unless `run` can go on under `config`. It changes nothing, so a refusal costs the run nothing."""
+    parts_for(config.model)
     refuse_impossible(config, process_group().device(device or run.device), run.folder)
     if missing := [each for each in config.data.files if not Path(each).exists()]:
         message = _(
@@ -65,8 +72,22 @@ def start_in_background(config: RunConfig, recipe: str, device: str | None, titl
     return run.folder.name
 
 
+@contextmanager
+def stopping_on_interrupt(run: Run) -> Iterator[None]:
+    """The first interrupt stops the run after its step, with a checkpoint. A second ends it at once."""
+
+    def stop_after_this_step(*_signal: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        run.request_stop()
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, stop_after_this_step))
+        yield
+
+
 def train(run: Run, listener: Listener, device: str | None = None, prepared: PreparedData | None = None) -> str:
-    """Return the state that the run ends in. The caller owns the run, and this tunes the whole process for it."""
+    """Return the state that the run ends in. The caller owns the run."""
     try:
         run.set_status("running")
         with naming_exhaustion(out_of_memory()):
@@ -82,8 +103,9 @@ def train(run: Run, listener: Listener, device: str | None = None, prepared: Pre
 def _train(run: Run, listener: Listener, device: str | None, prepared: PreparedData) -> str:
     if not run.tokenizer_path.exists():
         write_atomically(run.tokenizer_path, prepared.tokenizer.serialised)
-    tune_process(run.config.train.threads)
     with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(run.config.train.threads or torch.get_num_threads())
         if run.config.train.tensorboard:
             listener = stack.enter_context(TensorBoardListener(run.tensorboard_folder, listener))
         return TrainingLoop(run, prepared, process_group().device(device or run.device), listener).run()
