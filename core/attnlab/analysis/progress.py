@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from attnlab.data.datasets import holds_trees
+import numpy as np
+
+from attnlab.data.datasets import holds_trees, is_induction
 from attnlab.data.tasks import TASKS
 from attnlab.saved.metrics import Row, read_rows
 from attnlab.saved.run import Run, Status
+from attnlab.trace import Array
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Progress:
         """Toy tasks use exact match, since they have one right answer and outputs too short for BLEU."""
         data = self.run.config.data
         if self.run.config.model.task == "continue":
-            return "accuracy"
+            return "repeats" if is_induction(data) else "accuracy"
         if holds_trees(data):
             return "f1"
         return "exact_match" if data.name in TASKS and not data.files else "bleu"
@@ -65,3 +68,11 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
         each.update({f"model.{name}": None for name in run.config.model.unused()})
     values = {key: [each[key] for each in settings] for key in disputed}
     return {key: each for key, each in values.items() if len(set(each)) > 1}
+
+
+def over_seeds(runs: Sequence[Progress], metric: str) -> tuple[list[int], Array]:
+    """The steps that all the runs have reached, and their values as [run, step]. A score is of the validation data."""
+    rows = [each.train if metric in ("loss", "learning_rate") else each.validation for each in runs]
+    values = [{row["step"]: row.get(metric) for row in each} for each in rows]
+    steps = [step for step in values[0] if all(step in each for each in values)]
+    return steps, np.array([[each[step] for step in steps] for each in values], dtype=float)

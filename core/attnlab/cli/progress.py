@@ -46,6 +46,8 @@ class ProgressBar(Listener):
         if row["kind"] == "train":
             text = _("loss {loss:.3f}, {tokens_per_second:,.0f} tokens/s").format(**row)
             self._bar.update(self._task, completed=row["step"], description=text)
+        elif "repeats" in row:
+            self.note(_("step {step}: validation loss {loss:.3f}, repeated letters right {repeats:.1%}").format(**row))
         elif "accuracy" in row:
             self.note(_("step {step}: validation loss {loss:.3f}, next token right {accuracy:.1%}").format(**row))
         else:

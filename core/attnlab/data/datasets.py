@@ -13,7 +13,7 @@ from attnlab.data.lexicon import word_pairs
 from attnlab.data.passages import passage_corpus
 from attnlab.data.reading.aligned import read_aligned
 from attnlab.data.reading.reader import PairReader, corpus_from_files
-from attnlab.data.tasks import TASKS, task_corpus
+from attnlab.data.tasks import INDUCTION, TASKS, induction_corpus, task_corpus
 from attnlab.data.text import LONGEST_DOCUMENT, clean, read_lines, stream_lines
 from attnlab.data.treebank import own_trees, treebank, treebank_corpus
 from attnlab.errors import LabError
@@ -159,8 +159,10 @@ def _unknown(name: str, choices: list[str]) -> LabError:
 
 def _plain_text(config: RunConfig) -> Corpus:
     data = config.data
+    if is_induction(data):
+        return induction_corpus(config.train.validation_pairs)
     if not data.files and data.name not in TEXTS:
-        raise _unknown(data.name, list(TEXTS))
+        raise _unknown(data.name, [*TEXTS, INDUCTION])
     paths = list(map(Path, data.files)) or [data_file(TEXTS[data.name])]
     longest = data.line_limit(LONGEST_DOCUMENT)
     return passage_corpus((line for path in paths for line in read_lines(path, data.encoding, longest)), config)
@@ -179,6 +181,10 @@ def load_corpus(config: RunConfig) -> Corpus:
     if name not in DATASETS:
         raise _unknown(name, [*TASKS, *DATASETS])
     return DATASETS[name]()
+
+
+def is_induction(data: DataConfig) -> bool:
+    return data.name == INDUCTION and not data.files
 
 
 def holds_trees(data: DataConfig) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from attnlab.data.corpus import Corpus, Pair, hold_out
 
 EXAMPLES = 20_000
+INDUCTION, REPEATING_LENGTH = "induction", 28
 # Written out, because the calendar module's names follow the machine's language.
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -81,3 +82,16 @@ def task_corpus(name: str, validation_pairs: int) -> Corpus:
     rng = random.Random(name)
     pairs = [TASKS[name](rng) for _ in range(EXAMPLES)]
     return Corpus(*hold_out(pairs, min(validation_pairs, EXAMPLES // 10)))
+
+
+def _repeating(rng: random.Random) -> str:
+    """The period varies, so no fixed distance finds the answer. A model must look for the same letter."""
+    return (("".join(rng.sample(string.ascii_lowercase, rng.randint(5, 14)))) * REPEATING_LENGTH)[:REPEATING_LENGTH]
+
+
+def induction_corpus(validation_pairs: int) -> Corpus:
+    """Plain text: a few random letters, and then the same again."""
+    rng = random.Random(INDUCTION)
+    passages = [("", text) for text in dict.fromkeys(_repeating(rng) for _ in range(3 * EXAMPLES))]
+    held_out = min(validation_pairs, EXAMPLES // 10)
+    return Corpus(passages[held_out:], passages[:held_out])

@@ -1,11 +1,13 @@
 """Training curves: of one run, of several overlaid, and of the arms of a race."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from attnlab.analysis.progress import Progress
+from attnlab.analysis.circuit import CIRCUIT
+from attnlab.analysis.progress import Progress, over_seeds
 from attnlab.experiments.results import Race
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, band, bold, grid_of_panels, legend_above, line, upright
@@ -13,7 +15,10 @@ from attnlab.i18n import _
 from attnlab.saved.metrics import Row
 
 _Y_AXES: dict[str, Spec] = {
-    "exact_match": {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.5},
+    **{
+        name: {"range": [-0.04, 1.04], "tickformat": ".0%", "dtick": 0.5}
+        for name in ("exact_match", "repeats", *CIRCUIT)
+    },
     "accuracy": {"tickformat": ".0%"},
     "learning_rate": {"exponentformat": "none"},
     "query_key_gradient_norm": {"type": "log", "exponentformat": "none", "dtick": 1},
@@ -25,6 +30,9 @@ def _panel(metric: str, last_step: int, labelled: bool = True) -> Panel:
         "loss": _("Loss"),
         "exact_match": _("Exact match on new inputs"),
         "accuracy": _("Next token right, on new text"),
+        "repeats": _("Repeated letters right"),
+        "previous_token": _("Best previous-token head"),
+        "induction": _("Best induction head"),
         "bleu": _("BLEU on new sentences"),
         "f1": _("Bracket F1 on new sentences"),
         "learning_rate": _("Learning rate, as applied"),
@@ -47,10 +55,13 @@ def run_figure(progress: Progress, marked_step: int | None = None) -> Spec:
         _curve(1, progress.train, "loss", *training, showlegend=True),
         _curve(1, progress.validation, "loss", *validation, showlegend=True, mode="lines+markers"),
         _curve(2, progress.validation, progress.metric, *validation, mode="lines+markers"),
-        _curve(3, progress.train, "learning_rate", *training),
-        _curve(4, progress.train, "gradient_norm", *training),
     ]
-    metrics, steps = ["loss", progress.metric, "learning_rate", "gradient_norm"], progress.run.config.train.steps
+    if progress.validation and "induction" in progress.validation[0]:
+        lower, rows, looks = list(CIRCUIT), progress.validation, validation
+    else:
+        lower, rows, looks = ["learning_rate", "gradient_norm"], progress.train, training
+    curves += [_curve(panel, rows, metric, *looks) for panel, metric in enumerate(lower, 3)]
+    metrics, steps = ["loss", progress.metric, *lower], progress.run.config.train.steps
     layout = grid_of_panels([_panel(each, steps, index > 1) for index, each in enumerate(metrics)], 2, 310, 0.11, 0.17)
     layout["legend"] = {"x": 0.445, "xanchor": "right", "y": 1.06, "font": {"size": 13}}
     layout["shapes"] = [] if marked_step is None else [upright(panel, marked_step) for panel in (1, 2, 3, 4)]
@@ -89,3 +100,21 @@ def race_figure(races: Sequence[Race], metrics: Sequence[str], names: Mapping[st
             traces.append(line(panel, x, np.median(y, axis=0), colour, name, dash, showlegend=panel == 1))
     layout = legend_above(grid_of_panels([_panel(each, steps) for each in metrics], len(metrics), 300, 0.06))
     return {"data": traces, "layout": {**layout, "hovermode": "x"}}
+
+
+def groups_figure(groups: Mapping[str, Sequence[Progress]], metrics: Sequence[str], legend: bool = True) -> Spec:
+    """Runs that differ only in their seed are one mean, in a band from the lowest to the highest.
+
+    Group i has series colour i.
+    """
+    traces = []
+    for panel, metric in enumerate(metrics, 1):
+        for (name, runs), colour in zip(groups.items(), cycle(style.SERIES_COLOURS)):
+            x, y = over_seeds(runs, metric)
+            if len(runs) > 1:
+                traces.append(band(panel, x, y.min(axis=0), y.max(axis=0), colour))
+            mode = "lines+markers" if len(x) < 2 else "lines"
+            traces.append(line(panel, x, y.mean(axis=0), colour, name, mode=mode, showlegend=legend and panel == 1))
+    steps = max(each.run.config.train.steps for runs in groups.values() for each in runs)
+    layout = grid_of_panels([_panel(each, steps) for each in metrics], len(metrics), 250 + 50 * legend)
+    return {"data": traces, "layout": {**(legend_above(layout) if legend else layout), "hovermode": "x"}}

@@ -25,6 +25,7 @@ def task_names() -> dict[str, str]:
         "dates": _("Dates"),
         "en-de-quick": _("English–German"),
         "shakespeare": _("Shakespeare"),
+        "induction": _("Induction"),
     }
 
 
@@ -36,6 +37,7 @@ def trained_on(data: DataConfig) -> str:
         "addition": _("two three-digit numbers, with no spaces"),
         "dates": _("dates from 1950 to 2049"),
         "long-copy": _("4 to 32 digits, with spaces between"),
+        "induction": _("random letters that repeat"),
         "en-de-short": _("sentences of up to five words"),
     }
     return "" if data.files else scopes.get(data.name, "")
@@ -69,6 +71,7 @@ def score_text(progress: Progress, step: int | None = None) -> str:
     texts = {
         "exact_match": _("{score:.0%} exact"),
         "accuracy": _("{score:.0%} of next tokens right"),
+        "repeats": _("{score:.0%} of repeated letters right"),
         "bleu": _("BLEU {score:.1f}"),
         "f1": "F1 {score:.1f}",
     }

@@ -1,10 +1,39 @@
 """What the Train page says of a run."""
 
 from attnlab import counts
+from attnlab.analysis.circuit import CIRCUIT
 from attnlab.analysis.progress import Progress
-from attnlab.i18n import _
+from attnlab.figures import style
+from attnlab.i18n import _, joined
+from attnlab.saved.metrics import Row
 from attnlab.views.link import Link
 from attnlab.views.run_words import duration, place_and_wait
+
+FORMED, SUDDEN = 0.8, (0.3, 0.9)  # an induction head's score; the shares of right repeats between which the step lies
+
+
+def _circuit_finding(progress: Progress, row: Row) -> str:
+    score = _("At step {step:,}, it gets {score:.0%} of the repeated letters right.").format(
+        step=row["step"], score=row["repeats"]
+    )
+    if progress.run.config.model.layers == 1 and row["repeats"] < SUDDEN[1]:
+        return joined(
+            score, _("An induction head builds on a head of an earlier layer, and this model has only one layer.")
+        )
+    if "induction" not in row:
+        return score
+    if (row["induction"] or 0) < FORMED or row["repeats"] < SUDDEN[1]:
+        return joined(score, _("No induction head has formed yet."))
+    last = next(each["step"] for each in progress.validation if each["repeats"] >= SUDDEN[1])
+    first = max(
+        (each["step"] for each in progress.validation if each["repeats"] < SUDDEN[0] and each["step"] < last), default=0
+    )
+    heads = {name: style.head_title(row[f"{name}_layer"], row[f"{name}_head"]) for name in CIRCUIT}
+    circuit = _(
+        "It learned that between steps {first:,} and {last:,}, as two heads formed. {previous_token} looks at the "
+        "letter before. {induction} uses that to find what followed this letter last time."
+    )
+    return joined(score, circuit.format(first=first, last=last, **heads))
 
 
 def finding(link: Link, progress: Progress, step: int | None) -> str:
@@ -20,6 +49,8 @@ def finding(link: Link, progress: Progress, step: int | None) -> str:
     if row is None:
         return _("Preparing the data and the model…") if progress.status.active else _("It has not taken a step yet.")
     values = {"step": row["step"], "time": duration(row["seconds"]), "score": row[progress.metric]}
+    if progress.metric == "repeats":
+        return _circuit_finding(progress, row)
     if progress.metric == "exact_match":
         return _("At step {step:,}, after {time}, it gets {score:.0%} of new inputs exactly right.").format(**values)
     if progress.metric == "accuracy":

@@ -110,7 +110,9 @@ def _new_run(link: Link, visitor: Access, task: str, shown: Run | None) -> Gener
 
 def view(link: Link) -> View:
     if not (visitor := link.visitor):
-        yield from run_view(link, recorded_run(link.get("task", task_names())), recorded=True)
+        task = link.get("task", task_names())
+        yield Widget("task")
+        yield from run_view(link, recorded_run(task), recorded=True)
         return
     runs = visitor.runs()
     run = runs.get((yield from _choose_run(link, visitor, runs)))
