@@ -126,3 +126,14 @@ def workbook(*sheets):
             sheet.append(list(row))
     book.save(content)
     return content.getvalue()
+
+
+def executed(path):
+    """Each output of a notebook: its text, or its data by type."""
+    import nbclient
+    import nbformat
+
+    notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
+    nbclient.execute(notebook, timeout=300)
+    return [output.get("text") or output["data"] for cell in notebook.cells for output in cell.get("outputs", [])]

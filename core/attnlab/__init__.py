@@ -3,19 +3,23 @@
 The public interface is what `__all__` lists. Importing this package does not import PyTorch.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from attnlab.errors import LabError
-from attnlab.trace import Site, Trace, draw_in_notebooks_with
+from attnlab.trace import Site, Trace
 
 if TYPE_CHECKING:
     import torch
 
     from attnlab.course.exercises.checking import Result
     from attnlab.model.edits import AtPosition
+    from attnlab.model.variants.own_parts import OwnParts
+    from attnlab.notebook.racing import Race
+    from attnlab.notebook.showing import Shown
+    from attnlab.notebook.training import TrainedRun
     from attnlab.subjects.torch_subject import TorchSubject as Subject
     from attnlab.topics.heads.corpus import HeadSurvey
     from attnlab.topics.matters.patching import Patching
@@ -31,15 +35,26 @@ __all__ = [
     "load",
     "load_trace",
     "patch",
+    "race",
+    "show",
+    "train",
     "translate_with",
+    "watch",
 ]
 
 
-def load(model: str | PathLike[str], device: "str | torch.device | None" = None) -> "Subject":
-    """Open a shipped model by name, a model or run folder, or "hf:NAME". By default, on the best device present."""
+def load(
+    model: str | PathLike[str], device: "str | torch.device | None" = None, *, parts: "OwnParts | None" = None
+) -> "Subject":
+    """Open a shipped model by name, a model or run folder, or "hf:NAME". By default, on the best device present.
+
+    A model that was trained with your own `parts` needs them again.
+    """
+    from attnlab.model.variants.own_parts import using
     from attnlab.subjects.loading import load_model
 
-    return load_model(model, device)
+    with using(parts):
+        return load_model(model, device)
 
 
 def load_trace(path: str | PathLike[str]) -> Trace:
@@ -109,10 +124,54 @@ def translate_with(
     return inside_model.translate_with(attention, texts, model)
 
 
-def _notebook_html(trace: Trace) -> str:
-    from attnlab.exports.traces import notebook_html
+def watch(
+    module: Callable[..., Any], /, *args: Any, tokens: Any = None, source_tokens: Any = None, **kwargs: Any
+) -> Trace:
+    """Run any PyTorch `module(*args, **kwargs)` once, and trace its attention on the first item of the batch."""
+    from attnlab.subjects.watching import tracing
 
-    return notebook_html(trace)
+    return tracing.watch(module, args, kwargs, tokens, source_tokens)
 
 
-draw_in_notebooks_with(_notebook_html)
+def show(view: str, /, **settings: Any) -> "Shown":
+    """Draw a page's view in a notebook. The settings are its link keys. A model or a trace may be an object."""
+    from attnlab.notebook.display import kernel_shell
+    from attnlab.notebook.showing import Shown
+
+    shown = Shown(view, settings)
+    if kernel_shell():
+        shown._ipython_display_()
+    return shown
+
+
+def train(
+    recipe: str | PathLike[str],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    data: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
+    start: "str | PathLike[str] | TrainedRun | None" = None,
+    out: str | PathLike[str] | None = None,
+    parts: "OwnParts | None" = None,
+    device: str | None = None,
+    check: bool = True,
+) -> "TrainedRun":
+    """Train a model, with a live curve in a notebook. The result has `model`, `metrics`, `folder` and `resume()`."""
+    from attnlab.notebook import training
+
+    return training.train(recipe, settings, data, start, out, parts, device, check)
+
+
+def race(
+    recipe: str | PathLike[str],
+    arms: Mapping[str, Mapping[str, Any]],
+    seeds: int | Iterable[int] = 3,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    data: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
+    device: str | None = None,
+    check: bool = True,
+) -> "Race":
+    """Train each arm on each seed. The result has `curves`, `figure`, `table` and a `verdict` against the first arm."""
+    from attnlab.notebook import racing
+
+    return racing.race(recipe, arms, seeds, settings, data, device, check)

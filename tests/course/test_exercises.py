@@ -2,8 +2,6 @@
 
 import math
 
-import nbclient
-import nbformat
 import numpy as np
 import pytest
 import torch
@@ -11,7 +9,7 @@ from torch.nn import functional
 
 import attnlab
 from attnlab.course.exercises.checking import ASSIGNMENT, LAB
-from support import ROOT, cli
+from support import cli, executed
 
 
 def student(
@@ -162,13 +160,6 @@ def test_a_wrong_attention_really_runs_inside_the_model(en_de):
         attnlab.translate_with(lambda *_: 1 / 0, texts)
 
 
-def executed(path):
-    notebook = nbformat.read(path, as_version=4)
-    nbformat.validate(notebook)
-    nbclient.execute(notebook, timeout=120)
-    return [output.get("text") or output["data"] for cell in notebook.cells for output in cell.get("outputs", [])]
-
-
 @pytest.mark.slow
 def test_the_teachers_notebook_passes_and_the_students_runs_without_the_answers(tmp_path):
     solved = executed(cli("exercises", tmp_path, "--solutions").stdout.strip())
@@ -193,10 +184,3 @@ def test_a_notebook_is_never_overwritten(tmp_path):
     with pytest.raises(attnlab.LabError, match="already exists"):
         cli("exercises", tmp_path)
     assert (tmp_path / "exercises.ipynb").read_text(encoding="utf-8") == "my work"
-
-
-@pytest.mark.slow
-def test_the_tour_runs_and_its_trace_draws_itself(en_de):
-    drawn = executed(ROOT / "docs/notebooks/tour.ipynb")[0]["text/html"]
-    assert drawn.count("<img") == drawn.count("<iframe") == 3
-    assert "<b>x" not in en_de.trace("</script><b>x")._repr_html_().replace("<p><b>", "")

@@ -1,0 +1,1 @@
+"""The lab inside Jupyter, VS Code and Colab: views, training and races."""
