@@ -10,6 +10,7 @@ from babel.messages.pofile import read_po
 from attnlab import i18n
 from attnlab.course import lessons
 from attnlab.course.exercises import notebook
+from attnlab.course.lessons.reading import read_lesson
 from support import ROOT
 
 
@@ -30,7 +31,7 @@ def test_a_lesson_is_translated_from_todays_english_and_opens_the_same_views(nam
     paths = [lessons.FOLDER / code / f"{name}.md" for code in ("en", "zh")]
     source, translation = (each.read_text(encoding="utf-8") for each in paths)
     assert f"at {hashlib.sha256(source.encode()).hexdigest()[:12]} -->" in translation.partition("\n")[0]
-    english, chinese = map(lessons.read_lesson, paths)
+    english, chinese = map(read_lesson, paths)
     views = [
         [(step.page, step.settings, step.changes, len(step.choices), step.right) for step in each.steps]
         for each in (english, chinese)

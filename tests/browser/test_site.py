@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import attnlab
 from addresses import findings
 from attnlab.course import lessons
+from attnlab.course.lessons.reading import read_lesson
 from attnlab.site import runtime
 from attnlab.site.serving import site_server
 from driving import Lab
@@ -134,7 +135,7 @@ def test_every_lesson_draws_each_step_or_says_why_not(visitor, site):
     for name in lessons.SHIPPED:
         visitor.page.goto((site / f"lesson-{name}.html").as_uri())
         visitor.page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        steps = lessons.read_lesson(lessons.shipped_path(name)).steps
+        steps = read_lesson(lessons.shipped_path(name)).steps
         for section, step in zip(visitor.page.locator(".step").all(), steps, strict=True):
             if "attnlab fetch" not in section.inner_text():
                 expect(section.get_by_text(step.explanation.partition("\n")[0])).to_be_visible()

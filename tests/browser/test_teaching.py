@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from attnlab.course import lessons
+from attnlab.course.lessons.reading import read_lesson
 from attnlab.subjects.hub.catalogue import IN_LESSONS
 from support import FIXTURES
 
@@ -23,7 +24,7 @@ def test_a_clicker_walks_every_step(lab, real_hub, name, language):
     for model in IN_LESSONS if name == "gpt" else ():
         real_hub(model)
     lesson, page = (
-        lessons.read_lesson(lessons.FOLDER / language / f"{name}.md"),
+        read_lesson(lessons.FOLDER / language / f"{name}.md"),
         lab.open("lessons", lang=language, present="true"),
     )
     page.locator(f".st-key-start-{name} button").click()
@@ -71,7 +72,7 @@ def test_a_lecturers_own_lesson_stays_text_and_its_mistakes_have_lines(lab):
 
 
 def test_quick_presses_all_count_and_the_browsers_back_goes_to_the_step_before(lab):
-    steps, page = lessons.read_lesson(lessons.FOLDER / "en/order.md").steps, lab.open("lessons")
+    steps, page = read_lesson(lessons.FOLDER / "en/order.md").steps, lab.open("lessons")
     page.locator(".st-key-start-order button").click()
     expect(page.locator(".lesson p")).to_contain_text(steps[0].question)
     for _press in range(5):

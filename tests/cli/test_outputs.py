@@ -3,11 +3,11 @@
 import pytest
 
 import attnlab
-from attnlab.course.lessons import lesson_from
+from attnlab.course.lessons.reading import lesson_from
 from attnlab.data import downloads
 from attnlab.site.folder import MADE_BY, MANIFEST, replace_site
 from attnlab.subjects.hub.files import move_into_place
-from attnlab.ui.shell.lesson_bar import find_lesson, own_lessons, store_lesson
+from attnlab.ui.state.lessons import find_lesson, own_lessons, store_lesson
 from rendering import opened
 from support import FIXTURES, cli
 
@@ -69,7 +69,7 @@ def test_a_withdrawn_lesson_leaves_the_site_and_an_edited_page_is_kept_outside_i
 def test_a_lesson_with_the_same_title_keeps_the_link_and_the_earlier_one_stays_listed():
     texts = [f"# Mine\n## Step\nOpen: scaling\nAsk: {each}\nReveal: So.".encode() for each in ("First?", "Second?")]
     for text in (*texts, texts[1]):
-        store_lesson("mine.md", text)
+        store_lesson(lesson_from(text, ""), "mine.md", text)
     current, earlier = own_lessons()
     assert [find_lesson(earlier), find_lesson(current)] == [lesson_from(each, "") for each in texts]
     assert [each for each in opened("lessons").get("html") if "Earlier version 1" in each.proto.body]

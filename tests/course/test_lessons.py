@@ -9,7 +9,8 @@ import pytest
 
 import attnlab
 from attnlab.course import lessons
-from attnlab.course.lessons import parse_lesson, read_lesson, shipped_path
+from attnlab.course.lessons import reading, shipped_path
+from attnlab.course.lessons.reading import lesson_from, parse_lesson, read_lesson
 from attnlab.data import downloads
 from attnlab.subjects.hub import catalogue, files
 from attnlab.topics import build
@@ -115,8 +116,8 @@ def test_a_plans_link_to_a_lesson_opens_its_first_step():
 
 def test_a_question_of_very_many_lines_is_read_with_no_search_for_a_field_in_each():
     text = b"# T" + b" " * 50_000 + b"x\n## S\nOpen: scaling\nReveal: r\nAsk: q\n" + b"a\n" * 400_000
-    with mock.patch.object(lessons, "get_close_matches", side_effect=AssertionError):
-        assert lessons.lesson_from(text, "a").steps[0].question.count("\n") == 400_000
+    with mock.patch.object(reading, "get_close_matches", side_effect=AssertionError):
+        assert lesson_from(text, "a").steps[0].question.count("\n") == 400_000
 
 
 @pytest.mark.slow
@@ -125,7 +126,7 @@ def test_every_step_opens_a_view_with_just_its_settings(real_hub, monkeypatch, n
     monkeypatch.setenv("ATTNLAB_HOME", str(HUB_HOME))
     for model in catalogue.IN_LESSONS if name in ("circuit", "media") else ():
         real_hub(model)
-    for step in lessons.read_lesson(lessons.shipped_path(name)).steps:
+    for step in read_lesson(lessons.shipped_path(name)).steps:
         for revealed in {False, not step.veiled}:
             kinds = set(map(type, build(*step.address(revealed))))
             assert Finding in kinds, step.title

@@ -3,12 +3,13 @@
 import pytest
 
 from attnlab.course import lessons
+from attnlab.course.lessons.reading import parse_lesson, read_lesson
 from attnlab.topics import check_lesson
 from support import FIXTURES
 
 
 def step(address):
-    lesson = lessons.parse_lesson(["# T", "## S", f"Open: {address}", "Ask: a", "Reveal: b"], "old.md")
+    lesson = parse_lesson(["# T", "## S", f"Open: {address}", "Ask: a", "Reveal: b"], "old.md")
     check_lesson(lesson, "old.md")
     return lesson.steps[0]
 
@@ -35,13 +36,13 @@ def test_an_old_address_opens_todays_view(old, today):
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_a_released_lesson_has_only_known_settings(version):
-    lesson = lessons.read_lesson(FIXTURES / version / "lesson.md")
+    lesson = read_lesson(FIXTURES / version / "lesson.md")
     check_lesson(lesson, "lesson.md")
     assert lesson.steps
 
 
 @pytest.mark.parametrize("name", lessons.SHIPPED)
 def test_our_lessons_hold_todays_addresses(name):
-    check_lesson(lesson := lessons.read_lesson(lessons.shipped_path(name)), name)
+    check_lesson(lesson := read_lesson(lessons.shipped_path(name)), name)
     for each in lesson.steps:
         assert each.address(True) == (each.page, each.view(True))

@@ -8,7 +8,7 @@ import pytest
 
 import attnlab
 from attnlab.analysis.progress import Progress
-from attnlab.course.lessons import read_lesson
+from attnlab.course.lessons.reading import read_lesson
 from attnlab.experiments.records import Record
 from attnlab.saved.registry import list_runs
 from attnlab.saved.run import Run

@@ -11,7 +11,7 @@ import attnlab
 from addresses import played
 from attnlab import Site, i18n
 from attnlab.config import ModelConfig
-from attnlab.course.lessons import parse_lesson
+from attnlab.course.lessons.reading import parse_lesson
 from attnlab.subjects.translator import Translator
 from attnlab.topics import Topic, build
 from attnlab.topics.play.journey import Journey

@@ -4,7 +4,7 @@ import pytest
 
 import attnlab
 from addresses import BLOCKS, WITH_A_MODEL, WITHOUT, findings, shown, tab_of, visited
-from attnlab.course import lessons
+from attnlab.course.lessons.reading import parse_lesson
 from attnlab.topics import build
 from attnlab.views.blocks import Chart, Document, Finding, Html, Notice, Player
 from attnlab.views.models import Declined
@@ -130,7 +130,7 @@ def test_a_bad_temperature_is_named(temperature):
     ],
 )
 def test_an_old_address_in_a_stored_lesson_opens_its_view(old, start):
-    [step] = lessons.parse_lesson(["# A", "## B", f"Open: {old}", "Ask: a?", "Reveal: b"], "lesson").steps
+    [step] = parse_lesson(["# A", "## B", f"Open: {old}", "Ask: a?", "Reveal: b"], "lesson").steps
     page, settings = step.address(revealed=False)
     assert findings(page, **settings)[0].startswith(start)
 

@@ -14,6 +14,7 @@ import attnlab
 from attnlab.classroom.access import Access
 from attnlab.classroom.student import Student
 from attnlab.course import lessons
+from attnlab.course.lessons.reading import parse_lesson
 from attnlab.data.uploads import store_upload
 from attnlab.experiments import studies
 from attnlab.figures.style import three_digits
@@ -227,7 +228,7 @@ def test_a_whole_address_after_then_is_the_whole_view(then, view):
         f"Then: {then}",
         "Reveal: c",
     ]
-    [step] = lessons.parse_lesson(lines, "lesson").steps
+    [step] = parse_lesson(lines, "lesson").steps
     assert (step.view(revealed=True), step.veiled, step.question) == (view, False, "a?\nb?")
 
 

@@ -12,7 +12,8 @@ import typer
 
 from attnlab.cli.options import tell
 from attnlab.course.exercises.notebook import write_notebook
-from attnlab.course.lessons import Lesson, read_lesson
+from attnlab.course.lessons import Lesson
+from attnlab.course.lessons.reading import read_lesson
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.outputs import require_writable
@@ -65,6 +66,8 @@ def _checked_lesson(file: Path) -> Lesson:
     from attnlab.topics import check_lesson
 
     check_lesson(read := read_lesson(file), file.name)
+    for remark in read.remarks:
+        tell(remark)
     return read
 
 
@@ -100,8 +103,10 @@ def site(
 def lesson(file: Annotated[Path, typer.Argument(help="A lesson's text file.")]) -> None:
     """Check a lesson, and print it as it was read, in JSON."""
     read = asdict(_checked_lesson(file))
+    del read["remarks"]
     for step in read["steps"]:
-        for key in ("line", "line_of_changes", *(() if step["choices"] else ("choices", "right"))):
+        unused = (key for key in ("choices", "right", "items", "notes") if not step[key])
+        for key in ("line", "line_of_changes", *unused):
             del step[key]
     print(json.dumps(read, ensure_ascii=False, indent=2))
 

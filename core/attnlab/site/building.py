@@ -8,7 +8,8 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
-from attnlab.course.lessons import SHIPPED, Lesson, read_lesson, shipped_path
+from attnlab.course.lessons import SHIPPED, Lesson
+from attnlab.course.lessons.reading import shipped_lessons
 from attnlab.errors import LabError
 from attnlab.i18n import LANGUAGES, _, speaking
 from attnlab.site import archives, pages, runtime
@@ -96,8 +97,7 @@ def write_site(folder: Path, own: Sequence[Lesson], model_folders: Sequence[Path
     }
     for code in LANGUAGES:
         with speaking(code):
-            shipped = (read_lesson(shipped_path(name)) for name in SHIPPED)
-            lessons = dict(zip(lesson_names, [*own, *shipped], strict=True))
+            lessons = dict(zip(lesson_names, [*own, *shipped_lessons().values()], strict=True))
             told = tell if code == "en" else lambda _note: None
             makers: dict[str, Callable[[], pages.Page]] = {
                 pages.file_of(each): partial(pages.topic_page, each, workshop, lessons) for each in shown

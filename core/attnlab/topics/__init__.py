@@ -78,7 +78,7 @@ def build(page: str, settings: Values) -> list[Block]:
 
 def check_lesson(lesson: Lesson, name: str) -> None:
     """Raises at the first line that has an unknown key or value."""
-    for step in lesson.steps:
+    for step in (each for each in lesson.steps if each.page):
         for revealed, line in ((False, step.line), (True, step.line_of_changes)):
             page, settings = step.address(revealed)
             try:
