@@ -1,103 +1,23 @@
 """Guided lessons: ours, and the lecturer's own."""
 
-from functools import partial
-from html import escape
-
 import streamlit as st
 
-from attnlab.course import lessons
-from attnlab.errors import LabError
-from attnlab.i18n import _, language
-from attnlab.outputs import OLD
-from attnlab.ui.shell.frame import answer, worded
-from attnlab.ui.shell.lesson_bar import find_lesson, own_lessons, start_lesson, store_lesson
-from attnlab.ui.state.links import remembered, set_linked
+from attnlab.i18n import _
+from attnlab.ui.lessons.listing import show_list
+from attnlab.ui.lessons.teaching import follow_with_notes, show_end, show_slide
+from attnlab.ui.state.lessons import find_lesson
+from attnlab.ui.state.links import remembered
 from attnlab.ui.state.visitors import visitor
-from attnlab.ui.widgets.downloads import save_button
-from attnlab.views.markdown import plain
 
-
-@st.cache_data(max_entries=4, ttl=600, show_spinner=False)
-def drawn(_lesson: lessons.Lesson, content: str, code: str) -> bytes:
-    from attnlab.site.document import lesson_file
-
-    return lesson_file(_lesson)
-
-
-def offline_copy(lesson: lessons.Lesson) -> bytes:
-    with st.spinner(_("Drawing every step…")):
-        return drawn(lesson, repr(lesson), language())
-
-
-def show_choice(name: str, own: bool) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"row lesson {name}"):
-        try:
-            lesson = find_lesson(name)
-        except LabError as error:  # edited on disk since it was loaded
-            st.error(worded(error))
-            return
-        if own and st.session_state.get("removing") == name:
-            st.warning(plain(_("Remove “{name}”? The lab's copy of its file is deleted.").format(name=lesson.title)))
-            st.button(_("Remove for good"), type="primary", on_click=own_lessons()[name].unlink, args=(True,))
-            st.button(_("Keep it"), on_click=partial(set_linked, removing=None))
-            return
-        steps = _("Steps: {count}").format(count=len(lesson.steps))
-        if OLD in name:
-            steps += " · " + _("Earlier version {number}").format(number=escape(name.rpartition(OLD)[2]))
-        st.html(f"<b style='font-size:1.15rem'>{escape(lesson.title)}</b> · {steps}<br>{escape(lesson.summary)}")
-        if own:
-            st.button(_("Remove…"), key=f"remove {name}", type="tertiary", on_click=partial(set_linked, removing=name))
-        if visitor().unlimited or not own:  # a student's own lesson could name any model, and any amount of work
-            hint, file = _("One HTML file that works offline, and prints as a handout."), partial(offline_copy, lesson)
-            save_button(_("Download"), file, f"lesson-{name}.html", f"save {name}", type="tertiary", help=hint)
-        if st.button(_("Start"), key=f"start {name}", type="primary", icon=":material/play_arrow:"):
-            start_lesson(name)
-
-
-def show_list() -> None:
-    answer(
-        _(
-            "Each takes about ten minutes. A step opens a real page, asks the class to predict, and reveals what was "
-            "measured."
-        )
-    )
-    listed, uploads = st.container(key="lesson_list"), st.session_state.setdefault("lessons_loaded", 0)
-    st.caption(
-        _(
-            "A clicker, the arrow keys, or Page Down and Page Up go forward and back. “Present”, at the top right, "
-            "makes it all large."
-        )
-    )
-    with st.expander(_("Load a lesson of your own"), expanded=bool(uploads)):
-        if file := st.file_uploader(
-            _("A text file like the one below"), key=f"lesson_file {uploads}", max_upload_size=1
-        ):
-            try:
-                set_linked(loaded=store_lesson(file.name, file.getvalue()).title, removing=None)
-                st.session_state["lessons_loaded"] += 1
-                st.rerun()
-            except LabError as error:
-                st.error(worded(error))
-        st.caption(
-            _(
-                "To write a step, set a page up and paste its address after “Open:”. “Then:” is optional, and changes "
-                "settings on revealing. Without it, the page is veiled until then."
-            )
-        )
-        example = lessons.shipped_path("scaling").read_text(encoding="utf-8")
-        st.download_button(_("Download this example"), example, "lesson.md", on_click="ignore")
-        st.code(example, language=None, wrap_lines=True, height=260)
-    with listed:
-        if title := st.session_state.pop("loaded", None):
-            st.success(plain(_("“{name}” is loaded, and stands in this list.").format(name=title)))
-        for name in (*own_lessons(), *lessons.SHIPPED):
-            show_choice(name, own=name not in lessons.SHIPPED)
-
-
-st.title(_("What shall we learn today?"), anchor=False)
-current = find_lesson(remembered("lesson")) if remembered("lesson") else None
-if current and current.exercises and remembered("beat") == 2 * len(current.steps):
-    items = "".join(f"<li style='font-size:inherit;margin:.6em 0'>{escape(each)}</li>" for each in current.exercises)
-    st.html(f"<ol class='exercises' style='font-size:1.3rem;padding-left:1.5em'>{items}</ol>")
+with_notes = st.query_params.get("notes") == "true" and visitor().unlimited
+st.title(_("Notes") if with_notes else _("What shall we learn today?"), anchor=False)
+name, beat = remembered("lesson"), remembered("beat")
+lesson = find_lesson(name) if name else None
+if with_notes:
+    follow_with_notes()
+elif lesson and beat == lesson.beats[-1]:
+    show_end(name, lesson)
+elif lesson and not (step := lesson.steps[beat // 2]).page:
+    show_slide(step, revealed=beat % 2 == 1)
 else:
     show_list()

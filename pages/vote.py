@@ -9,7 +9,9 @@ from attnlab.classroom.votes import ROOM, Showing
 from attnlab.i18n import _
 from attnlab.ui.shell.choices import POLL_SECONDS, lettered, pick, picks, show_outcome
 from attnlab.ui.shell.frame import answer, plain_errors
-from attnlab.ui.shell.lesson_bar import find_lesson, place_in
+from attnlab.ui.shell.lesson_bar import place_in
+from attnlab.ui.shell.step_lines import show_lines
+from attnlab.ui.state.lessons import find_lesson
 from attnlab.ui.state.links import page_link
 from attnlab.ui.state.visitors import voter
 
@@ -17,13 +19,16 @@ from attnlab.ui.state.visitors import voter
 def show_step(showing: Showing) -> None:
     question, lesson = showing.question, find_lesson(showing.question[0], Access())  # the lecturer's own too
     step = lesson.steps[index := min(question[1], len(lesson.steps) - 1)]
-    st.html(f'<div class="lesson"><small>{escape(place_in(lesson, index))}</small><p>{escape(step.question)}</p></div>')
-    if showing.revealed:
+    st.html(f'<div class="lesson"><small>{escape(place_in(lesson, index))}</small></div>')
+    show_lines(step.shown(showing.revealed))
+    st.html(f'<div class="lesson"><p>{escape(step.question)}</p></div>')
+    if showing.revealed or not step.question:
         if step.choices:
             show_outcome(step, picks().get(question), ROOM.counts(question, len(step.choices)))
         answer(step.explanation)
-        page, settings = step.address(revealed=True)
-        page_link(page, _("Try it yourself"), **settings)
+        if step.page:
+            page, settings = step.address(revealed=True)
+            page_link(page, _("Try it yourself"), **settings)
     elif step.choices and ROOM.may_vote(question, voter()):
         if (choice := pick(step, question, wide=True)) is not None:
             if ROOM.vote(question, voter(), choice):

@@ -16,6 +16,7 @@ from attnlab.site.packing import packed
 from attnlab.site.pages import Page
 from attnlab.site.recording import Workshop
 from attnlab.views.contents import sections
+from attnlab.web import assets
 from attnlab.web.assets import renderer_css, renderer_script, renderer_words
 from attnlab.web.nodes import Node
 
@@ -31,11 +32,18 @@ def site_script() -> str:
     return renderer_script() + "".join(map(beside, ("loading.js", "views.js", "site.js")))
 
 
+@cache
+def _css() -> str:
+    return beside("site.css") + renderer_css() + assets.beside("lesson.css") + assets.beside("veil.css")
+
+
 def _words() -> dict[str, str]:
     return renderer_words() | {
         "loading": _("Loading the model, so that you can type your own sentence…"),
         "live": _("Live"),
         "stop": _("Stop"),
+        "score": _("You got {right} of {count} right."),
+        "missed": _("Look at these again:"),
         "elsewhere": joined(_("This is a recorded example, since it needs PyTorch or a larger model."), how_to_run()),
         "waiting": _("This is still the recorded example. Your settings apply as soon as the model has loaded."),
         "unapplied": _("This is the recorded example, and not what your link or your text asks for."),
@@ -67,7 +75,7 @@ def _html(page: Page, data: Node, menu: str, scripts: str) -> bytes:
     return (
         f'<!doctype html><html lang="{"zh-Hans" if language() == "zh" else "en"}"><meta charset="utf-8">{MADE_BY}'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
-        f"<title>{escape(page.title)} · Attention Lab</title><style>{beside('site.css')}{renderer_css()}</style>"
+        f"<title>{escape(page.title)} · Attention Lab</title><style>{_css()}</style>"
         f'<body>{menu}<main><header><h1>{escape(page.title)}</h1><div id="status" role="status"></div></header>'
         f"{page.body}</main><footer>{escape(about)}</footer>"
         f'<script type="application/json" id="parts">{content}</script>{scripts}</html>'

@@ -6,6 +6,7 @@ from html import escape
 from string import ascii_uppercase
 
 from attnlab.course.lessons import HOME_PAGE, Lesson, Step
+from attnlab.course.lessons.items import items_html
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.site.folder import INDEX
@@ -70,17 +71,23 @@ def glossary_page() -> Page:
 
 
 def _step_html(number: int, step: Step) -> str:
+    """Never with the lecturer's notes."""
+    view = f'<div class="view{" veiled" * step.veiled}" data-view="{number} 0"></div>' if step.page else ""
+    lines = f'<div class="lines">{items_html(step.shown(revealed=False))}</div>'
+    if not step.question:
+        return lines + view
     choices = "".join(
         f"<button{' data-right' if at in step.right else ''}>{ascii_uppercase[at]} · {escape(each)}</button>"
         for at, each in enumerate(step.choices)
     )
     question, reveal = _("Predict: {question}").format(question=step.question), _("Reveal")
-    right, wrong, classes = _("You were right."), _("Not this time."), "view veiled" if step.veiled else "view"
+    right, wrong = _("You were right."), _("Not this time.")
+    late = items_html(each for each in step.items if each.with_answer)
     return (
-        f'<div class="asking"><p>{escape(question)}</p>'
+        f'{lines}<div class="asking"><p>{escape(question)}</p>'
         f'<div class="choices">{choices}<button class="reveal">{reveal}</button></div>'
         f'<p class="explanation" aria-live="polite"><b class="right">{right} </b><b class="wrong">{wrong} </b>'
-        f'{escape(step.explanation)}</p></div><div class="{classes}" data-view="{number} 0"></div>'
+        f'{escape(step.explanation)}</p><div class="lines">{late}</div></div>{view}'
     )
 
 
@@ -89,7 +96,7 @@ def lesson_page(lesson: Lesson, workshop: Workshop, tell: Callable[[str], None] 
     page.body = f'<p>{escape(lesson.summary)} <button class="print">{handout}</button></p>'
     for number, step in enumerate(lesson.steps, 1):
         try:
-            beats = range(1 if step.veiled else 2)
+            beats = range(bool(step.page) + step.changes_view)
             page.views |= {f"{number} {beat}": Recording(workshop).of_step(*step.address(beat == 1)) for beat in beats}
             content = _step_html(number, step)
         except LabError as reason:
@@ -99,6 +106,7 @@ def lesson_page(lesson: Lesson, workshop: Workshop, tell: Callable[[str], None] 
         page.body += (
             f'<section class="step" id="step-{number}"><h2>{number}. {escape(step.title)}</h2>{content}</section>'
         )
+    page.body += '<section id="score" aria-live="polite"></section>'
     if lesson.exercises:
         heading, items = _("Now try these yourself."), "".join(f"<li>{escape(each)}</li>" for each in lesson.exercises)
         page.body += f'<section><h2>{heading}</h2><ol class="exercises">{items}</ol></section>'

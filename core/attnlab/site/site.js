@@ -53,20 +53,32 @@ async function showTopic(box) {
   if (box.isConnected && view.canGoLive) requestAnimationFrame(() => setTimeout(() => view.worker || view.ask()));
 }
 
+function showScore() {
+  const asked = [...document.querySelectorAll(".step:has([data-right])")], {words} = page;
+  const missed = asked.filter((step) => step.dataset.outcome !== "right");
+  if (!document.querySelector(".picked:not(.reveal)")) return;
+  const textContent = words.score.replace("{right}", asked.length - missed.length).replace("{count}", asked.length);
+  const links = missed.map((step) => element("li", {}, element("a", {href: `#${step.id}`, textContent: step.querySelector("h2").textContent})));
+  const again = missed.length ? [element("p", {textContent: words.missed}), element("ul", {}, ...links)] : [];
+  document.getElementById("score").replaceChildren(element("h2", {textContent}), ...again);
+}
+
 function showStep(step) {
-  const box = step.querySelector(".view"), view = new SiteView(box, {embedded: true, address: addressOfView});
+  const box = step.querySelector(".view"), view = box && new SiteView(box, {embedded: true, address: addressOfView});
   step.reveal = (picked) => {
     if (step.dataset.outcome) return;
     step.dataset.outcome = !picked || picked.matches(".reveal") ? "shown" : picked.matches("[data-right]") ? "right" : "wrong";
     picked?.classList.add("picked");
     for (const button of step.querySelectorAll(".choices button")) button.disabled = true;
+    showScore();
+    if (!box) return;
     box.classList.remove("veiled");
     const after = box.dataset.view.replace(/0$/, "1");
-    if (page.views[after]) view.open(after);
+    page.views[after] ? view.open(after) : view.draw();
   };
   for (const button of step.querySelectorAll(".choices button")) button.onclick = () => step.reveal(button);
-  views.push(view);
-  return view.open(box.dataset.view);
+  if (view) views.push(view);
+  return view?.open(box.dataset.view);
 }
 
 async function showLesson(steps) {
@@ -101,7 +113,7 @@ function showPage() {
   for (const name of ["present", "embed"]) document.body.classList.toggle(name, query()[name] === "true");
   const topic = document.querySelector("[data-view=page]"), searchBox = document.querySelector("[type=search]");
   if (searchBox) showGlossary(searchBox);
-  (topic ? showTopic(topic) : showLesson([...document.querySelectorAll(".step:has(.view)")])).then(showStatus);
+  (topic ? showTopic(topic) : showLesson([...document.querySelectorAll(".step")])).then(showStatus);
   document.querySelector(".print")?.addEventListener("click", () => print());
 }
 

@@ -11,6 +11,10 @@ from attnlab.web.nodes import as_json
 _FOLDER = Path(__file__).parent
 
 
+def beside(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
 @cache
 def renderer_script() -> str:
     """Defines `drawFrame`. The player and the chart are wrapped in functions, so that their names cannot clash."""
@@ -19,12 +23,12 @@ def renderer_script() -> str:
         f"const {{showChart, saveChart, saveFile}} = "
         f"(() => {{{in_browser.SCRIPT}\nreturn {{showChart, saveChart, saveFile}}}})();\n"
         f"const CHART = {as_json({'markup': in_browser.HTML, 'template': in_browser.TEMPLATE})};\n"
-        + "".join((_FOLDER / name).read_text(encoding="utf-8") for name in ("controls.js", "renderer.js"))
+        + "".join(map(beside, ("controls.js", "renderer.js")))
     )
 
 
 def renderer_css() -> str:
-    return (_FOLDER / "renderer.css").read_text(encoding="utf-8") + in_browser.CSS + player_css()
+    return beside("renderer.css") + in_browser.CSS + player_css()
 
 
 def renderer_words() -> dict[str, str]:

@@ -30,7 +30,7 @@ if (!window.labStarted) {
   // Presses. Streamlit merges clicks that come during one run, so each waits until the last has had its effect.
   const presses = [];
   const buttonOf = (name) => document.querySelector(`.st-key-${name} button, .st-key-${name}_figure button`);
-  const shown = () => document.querySelector(".lesson")?.textContent ?? location.search;
+  const shown = () => [...document.querySelectorAll(".lesson")].map((each) => each.textContent).join() || location.search;
   const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
   const press = async (name) => {
     if (presses.push(name) > 1) return;

@@ -13,8 +13,9 @@ from attnlab.errors import LabError
 from attnlab.ui.shell.streamlit_dom import fill
 from attnlab.ui.state.visitors import visitor
 from attnlab.views.markdown import plain
+from attnlab.web.assets import beside
 
-_CSS = fill(Path(__file__).with_suffix(".css").read_text(encoding="utf-8"))
+_CSS = fill(Path(__file__).with_suffix(".css").read_text(encoding="utf-8")) + beside("lesson.css")
 
 
 def apply_styles() -> None:

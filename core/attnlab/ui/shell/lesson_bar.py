@@ -1,23 +1,20 @@
-"""The lesson bar, above whichever page a step opens. Each step has two beats: the question, then the answer."""
+"""The lesson bar, above whichever page a step opens. A question has two beats: asking, and the answer."""
 
-import hashlib
 from html import escape
-from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
 
-from attnlab.classroom.access import Access
 from attnlab.classroom.votes import ROOM, Question, Showing
-from attnlab.course import lessons
 from attnlab.course.lessons import Lesson, Step
 from attnlab.errors import LabError
-from attnlab.i18n import _
-from attnlab.outputs import save_output
-from attnlab.topics import check_lesson
+from attnlab.i18n import _, language
 from attnlab.ui.shell import choices
 from attnlab.ui.shell.frame import worded
+from attnlab.ui.shell.stage import presenting
+from attnlab.ui.shell.step_lines import show_lines
 from attnlab.ui.shell.streamlit_dom import fill
+from attnlab.ui.state.lessons import find_lesson
 from attnlab.ui.state.links import (
     follow_the_link,
     forget,
@@ -32,32 +29,13 @@ from attnlab.ui.state.visitors import is_lecturer, visitor
 from attnlab.views.controls import Clicked, numbers
 from attnlab.views.markdown import plain
 from attnlab.views.spelling import spelling
+from attnlab.web.assets import beside
 
 _NO_HEADING = fill("<style>ST_ELEMENT:has(h1) {position: absolute; opacity: 0; pointer-events: none}</style>")
-_VEIL = fill("""<style>.st-key-page :is(
-    .answer, .lab-plot, .lab-play, .lab-sweep, .lab-table, .inside, .sentences, iframe, [class*="st-key-claim-"],
-    ST_CAPTION, ST_MARKDOWN
-):not(.st-key-cells *) {filter: blur(90px); opacity: .4; pointer-events: none}</style>""")
-
-
-def own_lessons(owner: Access | None = None) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(((owner or visitor()).folder() / "lessons").glob("[!.]*.md"))}
-
-
-def find_lesson(name: str, owner: Access | None = None) -> Lesson:
-    if path := lessons.shipped_path(name) if name in lessons.SHIPPED else own_lessons(owner).get(name):
-        return lessons.read_lesson(path)
-    raise LabError(_("There is no lesson '{name}' here. Choose one on the Lessons page.").format(name=name))
-
-
-def store_lesson(file: str, content: bytes) -> Lesson:
-    """Replaces the user's lesson with the same title, so links still work. The old version stays listed."""
-    lesson = lessons.lesson_from(content, file)
-    check_lesson(lesson, file)
-    name = "own-" + hashlib.sha256(lesson.title.encode()).hexdigest()[:10]
-    visitor().require_room(len(content))
-    save_output(visitor().folder() / "lessons" / f"{name}.md", content)
-    return lesson
+_VEIL = fill(
+    f"<style>{beside('veil.css')} .veiled :is(ST_CAPTION, ST_MARKDOWN, [class*=st-key-claim-])"
+    ":not(.st-key-cells *) {visibility: hidden}</style>"
+).replace(".veiled", ".st-key-page")
 
 
 def open_beat(name: str, beat: int) -> NoReturn:
@@ -74,7 +52,7 @@ def open_beat(name: str, beat: int) -> NoReturn:
 
 def start_lesson(name: str) -> NoReturn:
     choices.picks().clear()
-    if is_lecturer():
+    if visitor().unlimited:
         ROOM.start_afresh(name)
     open_beat(name, 0)
 
@@ -99,11 +77,45 @@ def _show_choices(step: Step, question: Question, revealed: bool) -> bool:
     return False
 
 
+def _beat_in(lesson: Lesson) -> int:
+    if remembered("beat") is not None and st.query_params.get("beat") not in (None, spelling(remembered("beat"))):
+        follow_the_link("lang", "present", "figure")  # the browser's Back button changed the URL
+    return linked("beat", Clicked("", numbers(lesson.beats), 0, always=True))
+
+
+def _lead(showing: Showing | None) -> None:
+    """The class's phones follow the lecturer, and so does the lecturer's window of notes."""
+    if visitor().unlimited:
+        ROOM.show(showing)
+
+
+def _show_step(lesson: Lesson, beat: int, is_veiled: bool) -> None:
+    step, revealed = lesson.steps[beat // 2], beat % 2 == 1
+    place = place_in(lesson, beat // 2) + f" · {step.question}" * (revealed and bool(step.choices) and is_lecturer())
+    text = step.explanation if revealed else _("Predict: {question}").format(question=step.question)
+    with st.container(key="step", gap=None):
+        st.html(f'<div class="lesson"><small>{escape(place)}</small></div>' + _NO_HEADING + _VEIL * is_veiled)
+        if step.page:  # beside a page, the answer takes the place of the question and its text
+            show_lines([each for each in step.shown(False) if each.kind != "text" or not revealed])
+        if step.question:
+            st.html(f'<div class="lesson" role="status"><p>{escape(text)}</p></div>')
+        if step.page and revealed:
+            show_lines([each for each in step.items if each.with_answer])
+
+
+def _show_notes(step: Step) -> None:
+    """Not in a presentation, whose screen the class sees."""
+    if step.notes and visitor().unlimited and not presenting():
+        with st.popover(_("Notes"), type="tertiary"):
+            st.text(step.notes)
+            st.link_button(_("Open the notes in a window of their own"), f"lessons?notes=true&lang={language()}")
+
+
 def show_lesson_bar(page: str) -> None:
     if page == "vote":
         return
     if not (name := linked("lesson", Clicked(default=""))):
-        if ROOM.showing and not is_lecturer():
+        if ROOM.showing and not visitor().unlimited:
             with st.container(key="invitation"):
                 page_link("vote", _("A lesson is on. Follow it, and vote"))
         return
@@ -113,46 +125,34 @@ def show_lesson_bar(page: str) -> None:
         forget("lesson", "beat")
         st.warning(worded(error))
         return
-    if remembered("beat") is not None and st.query_params.get("beat") not in (None, spelling(remembered("beat"))):
-        follow_the_link("lang", "present", "figure")  # the browser's Back button changed the URL
-    last = 2 * len(lesson.steps)
-    beat = linked("beat", Clicked("", numbers(range(last + 1)), 0, always=True))
-    step, revealed = lesson.steps[min(beat, last - 1) // 2], beat % 2 == 1
-    if beat == last:
-        place, text = lesson.title, _("Now try these yourself.") if lesson.exercises else _("That was the last step.")
-    else:
-        place = place_in(lesson, beat // 2)
-        if revealed and step.choices and is_lecturer():
-            place += f" · {step.question}"
-        text = step.explanation if revealed else _("Predict: {question}").format(question=step.question)
-    question = name, beat // 2
-    if is_lecturer():
-        ROOM.show(Showing(question, len(step.choices), revealed) if beat < last else None)
+    beat, beats = _beat_in(lesson), lesson.beats
+    ended, revealed, question = beat == beats[-1], beat % 2 == 1, (name, beat // 2)
+    step = Step("") if ended else lesson.steps[beat // 2]
+    _lead(None if ended else Showing(question, len(step.choices), revealed))
     in_place = step.veiled and page == step.address(revealed)[0]
-    veiled = beat < last and not revealed and in_place
     with st.container(key="lesson_bar", horizontal=True, vertical_alignment="center", gap="small"):
-        st.html(
-            f'<div class="lesson" role="status"><small>{escape(place)}</small><p>{escape(text)}</p></div>'
-            + _NO_HEADING
-            + (_VEIL if veiled else "")
-        )
+        if ended:
+            text = _("That was the last step.")
+            st.html(f'<div class="lesson"><small>{escape(lesson.title)}</small><p>{text}</p></div>' + _NO_HEADING)
+        else:
+            _show_step(lesson, beat, in_place and not revealed)
+        _show_notes(step)
         back = st.button(_("Back"), key="back", disabled=beat == 0)
-        forward = st.button(
-            _("Finish") if beat == last else _("Next") if revealed else _("Reveal"), key="next", type="primary"
-        )
+        onward = _("Finish") if ended else _("Reveal") if step.question and not revealed else _("Next")
+        forward = st.button(onward, key="next", type="primary")
         end = st.button(_("End"), key="end_lesson", type="tertiary")
-        if step.choices and beat < last:
+        if step.choices:
             with st.container(key="choices", horizontal=True, gap="small"):
                 forward = _show_choices(step, question, revealed) or forward
-    if end or (forward and beat == last):
-        if is_lecturer():
-            ROOM.show(None)
+    if end or (forward and ended):
+        _lead(None)
         forget("lesson", "beat")
         st.rerun()
-    if (forward and veiled) or (back and revealed and in_place):
-        rerun_with(beat=beat + forward - back)  # keeps whatever the class has changed on the page
     if forward or back:
-        open_beat(name, beat + forward - back)
+        following = beats[max(0, beats.index(beat) + forward - back)]
+        if in_place and following // 2 == beat // 2:
+            rerun_with(beat=following)  # keeps whatever the class has changed on the page
+        open_beat(name, following)
 
 
 def report_unused_settings() -> None:
