@@ -47,9 +47,5 @@ def tokens(count: int) -> str:
     return ngettext("{count:,} token", "{count:,} tokens", count)
 
 
-def pieces(count: int) -> str:
-    return ngettext("{count:,} piece", "{count:,} pieces", count)
-
-
 def predictions(count: int) -> str:
     return ngettext("{count:,} prediction", "{count:,} predictions", count)

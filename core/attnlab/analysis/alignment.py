@@ -81,7 +81,7 @@ def _membership(tokens: Sequence[str], words: int) -> Array:
     starts = np.array([token.startswith(WORD_START) for token in tokens]) | (np.arange(len(tokens)) == real.argmax())
     numbers = np.cumsum(starts & real) - 1
     if numbers[-1] + 1 < words:
-        raise LabError(_("This model's pieces do not follow the spaces in: {text}").format(text="".join(tokens)))
+        raise LabError(_("This model's tokens do not follow the spaces in: {text}").format(text="".join(tokens)))
     return (numbers - (numbers[-1] + 1 - words) == np.arange(words)[:, None]) & real
 
 

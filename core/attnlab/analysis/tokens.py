@@ -61,7 +61,7 @@ def pieces_of(word: str, tokens: Sequence[str], text: str) -> range:
         if spelled[start] and "".join(spelled[start:end]) == wanted
     ]
     if not runs:
-        raise LabError(_("“{word}” is not a word, or a run of pieces, in “{text}”.").format(word=word, text=text))
+        raise LabError(_("“{word}” is not a word, or a run of tokens, in “{text}”.").format(word=word, text=text))
     return min(runs, key=lambda run: not tokens[run.start].startswith(WORD_START))
 
 

@@ -72,7 +72,7 @@ class Preview:
         if too_long := sum(max(each) > config.longest_example for each in lengths):
             if too_long == len(lengths):
                 raise all_too_long(config.longest_example)
-            note = _("About {share:.1%} of the pairs are longer than {limit} pieces, and will be dropped.")
+            note = _("About {share:.1%} of the pairs are longer than {limit} tokens, and will be dropped.")
             notes.append(note.format(share=max(0.001, too_long / len(lengths)), limit=config.longest_example))
         return cls(
             config=config.changed({"model.vocab_size": len(tokenizer)}),

@@ -148,7 +148,7 @@ def _material(config: RunConfig, facts: dict[str, Any], examples: Callable[[], E
     )
     if len(tokenizer) != config.model.vocab_size and not config.data.capitals:
         notes.append(
-            _("The vocabulary has {size:,} pieces in place of {asked:,}, to suit this corpus.").format(
+            _("The vocabulary has {size:,} tokens in place of {asked:,}, to suit this corpus.").format(
                 size=len(tokenizer), asked=config.model.vocab_size
             )
         )

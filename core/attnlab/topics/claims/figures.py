@@ -109,7 +109,7 @@ def table_3_figure(records: Records) -> Spec:
         traces += [each | {"x": each["y"], "y": each["x"]} for each in _by_seed(panel, scores, colours)]  # as rows
         bases += [upright(panel, fmean(each), colours[0]) for each in scores[:1]]
     rows = label_axis(labels, range=[len(labels) - 0.5, -0.5]) | {"showgrid": True}
-    titles = _("Test BLEU, seed by seed"), _("Perplexity for each piece")
+    titles = _("Test BLEU, seed by seed"), _("Perplexity for each token")
     layout = grid_of_panels([Panel(bold(title), y=rows) for title in titles], 2, HEIGHT, across=0.16)
     return {"data": traces, "layout": layout | {"shapes": bases}}
 

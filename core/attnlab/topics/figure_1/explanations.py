@@ -42,7 +42,7 @@ def _of_the_paper(block: Block) -> BlockWords:
     if block.role == "tokens":
         if block.stack == "encoder":
             explanation = _("The sentence is cut into tokens, or pieces: words or parts of words. Each has an id.")
-            return BlockWords(explanation, r"x = (x_1, \dots, x_n)", {"heads": _("See what each piece attends to")})
+            return BlockWords(explanation, r"x = (x_1, \dots, x_n)", {"heads": _("See what each token attends to")})
         explanation = _(
             "The decoder's input is the output shifted right by one position, so that each position predicts the next "
             "token."

@@ -183,7 +183,7 @@ def tokens_html(tokens: Sequence[str], ids: Sequence[int]) -> str:
         [str(at), escape(label), str(each)]
         for at, (label, each) in enumerate(zip(piece_labels(tokens), ids, strict=True))
     )
-    return table_html("scrolling", [_("Position"), _("Piece"), _("Id")], rows)
+    return table_html("scrolling", [_("Position"), _("Token"), _("Id")], rows)
 
 
 def likeliest_html(reads: Sequence[str], likeliest: Sequence[Sequence[tuple[str, float]]], ahead: bool = True) -> str:

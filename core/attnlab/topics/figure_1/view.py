@@ -61,7 +61,7 @@ def tensor(model: Subject, trace: Trace, block: Block, layer: int, values: Array
     if block.role == "attention":
         figure = head_figure(AttentionMaps.of(trace, block.attention), layer, "mean", height=310)
     elif block.role == "linear":
-        candidates = _("Candidate piece"), piece_labels(trace.next_tokens)
+        candidates = _("Candidate token"), piece_labels(trace.next_tokens)
         figure = tensor_figure(values[:, list(trace.next_ids)], tokens[-len(values) :], *candidates)
     elif values.ndim == 3:  # a bias for each head
         figure = tensor_figure(values[0], tokens, _("Key"), piece_labels(tokens))

@@ -62,7 +62,7 @@ def terms() -> dict[str, str]:
         ),
         _("Learning rate"): _("How large a step the parameters take at each update."),
         _("Logits"): _(
-            "The scores, one for each piece of the vocabulary, that a softmax turns into the next token's "
+            "The scores, one for each token of the vocabulary, that a softmax turns into the next token's "
             "probabilities."
         ),
         _("Loss"): _(

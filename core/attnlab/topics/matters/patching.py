@@ -40,7 +40,7 @@ def _pieces(model: TorchSubject, answer: str, foil: str, logits: Tensor) -> list
     for text, what in ((answer, _("The answer")), (foil, _("The foil"))):
         require_text(text, what)
         if not text:
-            raise LabError(_("{what} is empty. Give one piece, such as a short word.").format(what=what))
+            raise LabError(_("{what} is empty. Give one token, such as a short word.").format(what=what))
 
     def cut(text: str, spaced: bool) -> list[int]:
         return model.word_ids(text.strip(" " + WORD_START), spaced or text[0] in (" ", WORD_START), MOST_TOKENS)
@@ -53,8 +53,8 @@ def _pieces(model: TorchSubject, answer: str, foil: str, logits: Tensor) -> list
     for text, ids in zip((answer, foil), found, strict=True):
         if len(ids) != 1:
             message = _(
-                "“{text}” is {count} pieces: {pieces}. Patching scores one piece, so give a word that is a single "
-                "piece."
+                "“{text}” is {count} tokens: {pieces}. Patching scores one token, so give a word that is a single "
+                "token."
             )
             raise LabError(message.format(text=text, count=len(ids), pieces=_spelled(list(map(model.token, ids)))))
     return [ids[0] for ids in found]
@@ -197,7 +197,7 @@ def _require_equal_lengths(clean: Trace, corrupted: Trace) -> None:
     first, second = (each.source_tokens or each.target_tokens for each in (clean, corrupted))
     if len(first) != len(second):
         message = _(
-            "The texts must have equally many pieces, so that their positions match. The clean one has {first}: "
+            "The texts must have equally many tokens, so that their positions match. The clean one has {first}: "
             "{clean}. The corrupted one has {second}: {corrupted}."
         )
         raise LabError(

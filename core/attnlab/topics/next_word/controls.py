@@ -19,7 +19,7 @@ def start_names() -> list[str]:
 
 def controls() -> Controls:
     tabs = {
-        "bars": _("One piece at a time"),
+        "bars": _("One token at a time"),
         "tuned": _("From a base model to a chatbot"),
         "made_up": _("Why it makes things up"),
     }

@@ -72,7 +72,7 @@ def next_piece(link: Link) -> View:
     written = Html(figures.surprise_html(found, marks=isinstance(model, OwnModel)))
     yield Columns([[written], [Section([Row(buttons)], "start_row")]], [3, 2], align="center")
     pieces, kept = list(map(model.token, found.ids[: compute.SHOWN])), found.shares(sampling)[1]
-    finding = _("The likeliest next piece is {piece}, at {share}. Pieces that can be sampled: {count:,} of {size:,}.")
+    finding = _("The likeliest next token is {piece}, at {share}. Tokens that can be sampled: {count:,} of {size:,}.")
     yield Finding(
         finding.format(
             piece=figures.row_name(pieces[0]), share=percent(kept[0]), count=int((kept > 0).sum()), size=len(kept)
@@ -86,8 +86,8 @@ def next_piece(link: Link) -> View:
     yield Chart(figure, "next_bars", lambda index: then(*found.ids[index : min(index + 1, len(pieces))]), sweeps)
     yield Caption(
         _(
-            "A darker piece had a lower probability; point at it to see the number. ␣ is a space. A low temperature "
-            "favours the likeliest pieces. Top-k keeps the k likeliest, and top-p the fewest whose probabilities add "
+            "A darker token had a lower probability; point at it to see the number. ␣ is a space. A low temperature "
+            "favours the likeliest tokens. Top-k keeps the k likeliest, and top-p the fewest whose probabilities add "
             "up to p."
         )
     )
@@ -109,7 +109,7 @@ def tuning(link: Link) -> View:
         for each, ids in ((base, plain_ids), (tuned, asked))
     )
     yield Finding(
-        _("Both only predict the next piece. The base model continues a text; the tuned one continues a conversation.")
+        _("Both only predict the next token. The base model continues a text; the tuned one continues a conversation.")
     )
     empty = _hub(tuned).chat_ids("\N{SNOWMAN}")  # to tell the template's pieces from the question's
     start, end = (
@@ -182,7 +182,7 @@ def formula() -> Formula:
     return Formula(
         r"p_i = \frac{\exp(z_i / T)}{\sum_j \exp(z_j / T)} \qquad \text{surprise} = -\log_2 p",
         _(
-            "The model outputs only a score z, the logit, for each piece. The temperature T, top-k, top-p and the "
+            "The model outputs only a score z, the logit, for each token. The temperature T, top-k, top-p and the "
             "random draw are applied outside the model, by the sampling code."
         ),
         ["decoding.sampling:Sampling.probabilities"],

@@ -52,10 +52,10 @@ class Journey:
         trace = model.read(text, None, PAPER_BEAM, np.iinfo(int).max)
         written = len(trace.next_ids) if translates else 1
         if (count := len(trace.source_tokens) or len(trace.target_tokens) + 1 - written) > MOST_READ:
-            message = _("This text has {count:,} pieces, and Play has room for {most}. Shorten it, or open Heads.")
+            message = _("This text has {count:,} tokens, and Play has room for {most}. Shorten it, or open Heads.")
             raise TooLong(message.format(count=count, most=MOST_READ))
         if written > MOST_WRITTEN:
-            message = _("The output has {count:,} pieces, and Play has room for {most}. Shorten the text.")
+            message = _("The output has {count:,} tokens, and Play has room for {most}. Shorten the text.")
             raise TooLong(message.format(count=written, most=MOST_WRITTEN))
         while not translates and written < CONTINUED:
             trace, written = model.extended(trace, model.retrace(trace).next_ids[-1:]), written + 1

@@ -56,20 +56,20 @@ def _layer_input(journey: Journey) -> Array:
 def pieces(journey: Journey) -> list[Scene]:
     stack, embedding = journey.stack, journey.vectors("embedding")
     running = ["" if token in MARKS else token.replace(WORD_START, " ") for token in journey.read]
-    numbered = replace(WORDS, label=_("Pieces"), notes=[str(each) for each in journey.read_ids])
-    to_words = Pointer(_("Pieces and their vectors"), "words", {"stage": "pieces"})
+    numbered = replace(WORDS, label=_("Tokens"), notes=[str(each) for each in journey.read_ids])
+    to_words = Pointer(_("Tokens and their vectors"), "words", {"stage": "pieces"})
     cut = Scene(
         "pieces",
         _("First the text is cut into pieces, or tokens: whole words, or parts of them. Each piece has an id."),
         [Shot([replace(WORDS, running=running)], 1.7, [f"{stack}-tokens"]), Shot([numbered], 3, [f"{stack}-tokens"])],
         to_words,
-        _place(journey, _("Pieces")),
+        _place(journey, _("Tokens")),
         _("The small diagram is a map of the model, and the lit block is the current step."),
     )
     looked_up = vectors(embedding, _("Vector"), name="vector", colour=VECTOR, origin="read")
     embedded = Scene(
         "vectors",
-        _("Each id picks an embedding: a learned vector of {count:,} numbers that represents the piece.").format(
+        _("Each id picks an embedding: a learned vector of {count:,} numbers that represents the token.").format(
             count=embedding.shape[1]
         ),
         [Shot([numbered, looked_up], 4.3, [f"{stack}-embedding"])],
@@ -97,7 +97,7 @@ def _positions(journey: Journey, looked_up: Lane) -> Scene:
         shots = [Shot(below, 1.6, lit), Shot([*below, _EQUALS, total], 3, lit)]
     else:
         caption = _(
-            "The paper adds a positional encoding here, to mark each piece's position. This model adds none here."
+            "The paper adds a positional encoding here, to mark each token's position. This model adds none here."
         )
         shots = [Shot([WORDS, looked_up], 4, lit)]
     deeper = Pointer(_("How waves encode order"), "positions")
@@ -154,17 +154,17 @@ def attention(journey: Journey) -> list[Scene]:
     carried = replace(flow, colours={str(head): VALUE}, focused=True, tips=())
     pouring = [WORDS, weighted, replace(values, origin="read"), carried, replace(gathered, focused=True), top[1]]
     everyone = (
-        _("Every piece does this at the same time, each with its own query. Together, that is one attention head.")
+        _("Every token does this at the same time, each with its own query. Together, that is one attention head.")
         if seen.all()
         else _(
-            "Every piece does this at the same time: that is one attention head. A mask hides some pieces from others."
+            "Every token does this at the same time: that is one attention head. A mask hides some tokens from others."
         )
     )
     return [
         scene(
             "roles",
             _(
-                "Each piece makes a query (what it looks for), a key (what it is found by) and a value (what it hands "
+                "Each token makes a query (what it looks for), a key (what it is found by) and a value (what it hands "
                 "over)."
             ),
             Shot([WORDS, own, queries], 1.8, lit),
@@ -173,7 +173,7 @@ def attention(journey: Journey) -> list[Scene]:
             note=(
                 _("Every layer does this. We skip ahead to layer {layer}, which has the clearest example.")
                 if layer
-                else _("Each is the piece's vector times a learned weight matrix.")
+                else _("Each is the token's vector times a learned weight matrix.")
             ).format(layer=layer),
         ),
         scene(
@@ -207,7 +207,7 @@ def attention(journey: Journey) -> list[Scene]:
             everyone,
             Shot([WORDS, values, flow, gathered, asking], 4.3, lit),
             deeper=Pointer(_("See every head"), "heads", there),
-            note=_("A piece with nothing useful to attend to often puts its weight on the first piece, or on “end”."),
+            note=_("A token with nothing useful to attend to often puts its weight on the first token, or on “end”."),
         ),
         *_other_heads(journey, asking),
     ]
@@ -223,11 +223,11 @@ def _other_heads(journey: Journey, asking: Words) -> list[Scene]:
     ]
     together = replace(_heads(journey, range(count), layer), label=_("All heads"))
     shots = [*(Shot([WORDS, each, asking], 1.2, lit) for each in alone), Shot([WORDS, together, asking], 2.4, lit)]
-    caption = _("{count} heads do this in parallel, each shown in its own colour. Each can attend to different pieces.")
+    caption = _("{count} heads do this in parallel, each shown in its own colour. Each can attend to different tokens.")
     deeper = Pointer(_("See every head"), "heads", {"attention": journey.stack})
     place, note = (
         _place(journey, _("Attention")),
-        _("Point at a piece to see its ribbons alone."),
+        _("Point at a token to see its ribbons alone."),
     )
     return [Scene("heads", caption.format(count=counts.layers(count)), shots, deeper, place, note)] if others else []
 
@@ -255,14 +255,14 @@ def _sum(journey: Journey) -> tuple[Scene, Array]:
     ]
     if not adds:
         caption = _(
-            "The paper adds the attention output to each piece's vector. This model only normalises the output."
+            "The paper adds the attention output to each token's vector. This model only normalises the output."
         )
     elif norm_after:
         caption = _(
-            "The attention output is added to each piece's vector (a residual connection), and the sum is normalised."
+            "The attention output is added to each token's vector (a residual connection), and the sum is normalised."
         )
     else:
-        caption = _("The attention output is added to each piece's own vector. This is a residual connection.")
+        caption = _("The attention output is added to each token's own vector. This is a residual connection.")
     deeper = Pointer(_("Why add the input back"), "residuals")
     return Scene("sum", caption, shots, deeper, _place(journey, _("Add and norm")), _first_numbers(total)), after
 
@@ -284,7 +284,7 @@ def layers(journey: Journey) -> list[Scene]:
     alone = Scene(
         "feed_forward",
         _(
-            "Then a small feed-forward network processes each piece's vector separately, and its output is added to "
+            "Then a small feed-forward network processes each token's vector separately, and its output is added to "
             "the vector."
         ),
         [Shot(lanes[:4], 1.5, lit[:1]), Shot(lanes, 3.1, lit)],

@@ -67,7 +67,7 @@ def tour_of(model: Subject, text: str, examples: Sequence[Example] = (), record:
             "taught": row_of(taught.row, glosses.get(taught.trace.source, {})),
         },
         chapters={
-            _("Pieces"): [writing.poster(journey), *reading.pieces(journey)],
+            _("Tokens"): [writing.poster(journey), *reading.pieces(journey)],
             _("Attention"): reading.attention(journey),
             _("Layers"): reading.layers(journey),
             _("Decoder"): writing.decoder(model, journey),

@@ -33,7 +33,7 @@ def _bars(model: Subject, journey: Journey, column: int, chances: Array | None =
     shown = (journey.chances(column) if chances is None else chances)[ids]
     return Bars(
         name="bars",
-        label=_("Next piece"),
+        label=_("Next token"),
         hint=_("probability"),
         colour=ACCENT,
         pieces=[labels_of([journey.row[column - 1], model.token(each)])[1] for each in ids],
@@ -66,7 +66,7 @@ def _desk(journey: Journey, row: str = "written", source: str = "read") -> tuple
 
 
 def _ribbon_note() -> str:
-    return _("The ribbons are the last layer's attention weights, averaged over its heads, and coloured by piece.")
+    return _("The ribbons are the last layer's attention weights, averaged over its heads, and coloured by token.")
 
 
 def poster(journey: Journey) -> Scene:
@@ -75,7 +75,7 @@ def poster(journey: Journey) -> Scene:
         if journey.stack == "encoder"
         else _("This model is a decoder alone, like GPT. It reads a text and writes on. Press Play to watch how.")
     )
-    note = _("A ribbon shows how much an output piece attended to an input piece. Point at any word.")
+    note = _("A ribbon shows how much an output token attended to an input token. Point at any word.")
     return Scene("start", caption, [Shot(_desk(journey), 0.1)], _figure_1(), _("The Transformer"), note)
 
 
@@ -92,32 +92,32 @@ def _first_pieces(journey: Journey) -> list[Scene]:
     starting = [WORDS, memory, replace(desk[1], weights={}, tips=()), output]
     starts = Scene(
         "decoder",
-        _("The encoder has read the sentence. Now the decoder writes, one piece at a time, after a start token."),
+        _("The encoder has read the sentence. Now the decoder writes, one token at a time, after a start token."),
         [Shot(starting, 2 if at in (1, column) else 0.7, ["decoder-tokens"], at, at) for at in range(1, column + 1)],
         Pointer(_("How it writes"), "decoding"),
         _("Decoder"),
-        _("We stop at piece {number}, to see how one is chosen.").format(number=column),
+        _("We stop at token {number}, to see how one is chosen.").format(number=column),
     )
     texts = [list(map(percent, each)) for each in weights]
     own = [
         replace(output, label=_("So far"), asks=False),
         Numbers(name="own", row="written", label=_("Weight"), values=rounded(weights), texts=texts, colour=ACCENT),
         replace(_looking(journey, "decoder", "written"), focused=True, colours={"mean": ACCENT}),
-        replace(output, name="next", label=_("Next piece"), focused=True, origin="written"),
+        replace(output, name="next", label=_("Next token"), focused=True, origin="written"),
     ]
     masked = Scene(
         "mask",
         _(
-            "To choose a piece, the decoder first attends to what it has written. A mask gives later positions zero "
+            "To choose a token, the decoder first attends to what it has written. A mask gives later positions zero "
             "weight."
         )
         if not weights[column, column:].any()
-        else _("The paper hides later pieces from the decoder with a mask. This model was built without one."),
+        else _("The paper hides later tokens from the decoder with a mask. This model was built without one."),
         [Shot(own, 5, ["decoder-self-attention"], column, column)],
         Pointer(_("Why the decoder is masked"), "masks", {"level": "future"}),
         _("Decoder · Masked attention"),
         _(
-            "The query comes from the last piece written. In training the whole target is given, so later pieces must "
+            "The query comes from the last token written. In training the whole target is given, so later tokens must "
             "be hidden."
         ),
     )
@@ -141,7 +141,7 @@ def decoder(model: Subject, journey: Journey) -> list[Scene]:
     column = journey.shown_column
     bars, (below, flow, above) = _bars(model, journey, column), _desk(journey)
     caption = _(
-        "The decoder then gives a probability to each of the {count:,} pieces in its vocabulary. “{piece}” is "
+        "The decoder then gives a probability to each of the {count:,} tokens in its vocabulary. “{piece}” is "
         "likeliest, at {share}."
     )
     guess = Scene(
@@ -158,15 +158,15 @@ def decoder(model: Subject, journey: Journey) -> list[Scene]:
 def _why_passed_over(model: Searcher, journey: Journey, column: int, bars: Bars) -> str:
     detour = Detour.at(model, journey, column)
     if detour.text is None:
-        caption = _("The search takes “{chosen}”, since the likeliest piece, “{tallest}”, is not allowed here.")
+        caption = _("The search takes “{chosen}”, since the likeliest token, “{tallest}”, is not allowed here.")
     elif detour.scores_higher:
         caption = _(
-            "The search takes “{chosen}”. The likeliest piece leads to “{other}”, which scores higher in the end, but "
+            "The search takes “{chosen}”. The likeliest token leads to “{other}”, which scores higher in the end, but "
             "dropped out of the top {beam} on the way."
         )
     else:
         caption = _(
-            "The search takes “{chosen}”, not the likeliest piece. It compares whole sentences, and “{other}” scores "
+            "The search takes “{chosen}”, not the likeliest token. It compares whole sentences, and “{other}” scores "
             "lower."
         )
     return caption.format(chosen=bars.pieces[bars.chosen], tallest=bars.pieces[0], other=detour.text, beam=PAPER_BEAM)
@@ -184,7 +184,7 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
         scenes.append(Scene(name, caption, shots, deeper, _("Decoder"), note or _ribbon_note()))
 
     again, shots = (
-        _("The chosen piece joins those already written, and the decoder runs again, and again."),
+        _("The chosen token joins those already written, and the decoder runs again, and again."),
         list[Shot](),
     )
     for column in range(first, len(journey.row)):
@@ -201,10 +201,10 @@ def loop(model: Subject, journey: Journey, blocks: Sequence[str]) -> list[Scene]
     if shots:
         add("loop", again, shots)
     caption = (
-        _("The decoder stops when it chooses the end token. Attention let each piece use any word of the source.")
+        _("The decoder stops when it chooses the end token. Attention let each token use any word of the source.")
         if isinstance(model, Searcher)
         else _(
-            "Here the model always took the likeliest piece. It could keep going, and a chatbot writes by this same "
+            "Here the model always took the likeliest token. It could keep going, and a chatbot writes by this same "
             "loop."
         )
     )
@@ -234,14 +234,14 @@ def encore(model: Subject, learning: Learning, blocks: Sequence[str]) -> list[Sc
         scene(
             "wrong",
             _(
-                "How did it learn? From example texts. Here the right next piece is “{piece}”, but the model gives it "
+                "How did it learn? From example texts. Here the right next token is “{piece}”, but the model gives it "
                 "{share}."
             )
             if learning.known
             else _("How did it learn? From examples. Suppose “{piece}” is right here. Its probability is {share}."),
             [flow, before],
             _OUTPUT,
-            _("The example is “{text}” Only the example's piece counts as right, even if another would fit.").format(
+            _("The example is “{text}” Only the example's token counts as right, even if another would fit.").format(
                 text=taught.trace.target or taught.trace.source
             ),
         ),
@@ -253,7 +253,7 @@ def encore(model: Subject, learning: Learning, blocks: Sequence[str]) -> list[Sc
             ),
             [back, before],
             blocks,
-            _("A wider ribbon means a larger gradient: the loss is more sensitive to that piece's embedding."),
+            _("A wider ribbon means a larger gradient: the loss is more sensitive to that token's embedding."),
         ),
         scene(
             "better",
@@ -267,7 +267,7 @@ def encore(model: Subject, learning: Learning, blocks: Sequence[str]) -> list[Sc
             if learning.recorded
             else _(
                 "This is a real gradient step, on a copy of the model. In real training, one step uses thousands of "
-                "pieces."
+                "tokens."
             ),
         ),
     ]

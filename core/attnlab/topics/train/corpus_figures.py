@@ -48,7 +48,7 @@ def _pieces(labels: Sequence[str]) -> str:
 
 
 def pieces_html(size: int, pairs: Sequence[tuple[list[str], list[str]]]) -> str:
-    headings = [_("How its new vocabulary of {size:,} pieces cuts held-out sentences").format(size=size)]
+    headings = [_("How its new vocabulary of {size:,} tokens cuts held-out sentences").format(size=size)]
     return _table("cut", headings, [[_pieces(side) for side in pair] for pair in pairs])
 
 
@@ -67,7 +67,7 @@ def lengths_figure(lengths: Sequence[tuple[int, int]]) -> Spec:
         "margin": {"l": 60, "r": 10, "t": 50, "b": 45},
         "legend": {"x": 0, "y": 1, "yanchor": "bottom"},
         "xaxis": axis(
-            _("Length in pieces"), range=[0, longest + 0.5], tickformat="d", dtick=1 if longest < 12 else None
+            _("Length in tokens"), range=[0, longest + 0.5], tickformat="d", dtick=1 if longest < 12 else None
         ),
         "yaxis": axis(_("Share of sentences"), tickformat=".0%", rangemode="tozero"),
     }

@@ -16,7 +16,7 @@ def sense_names() -> list[str]:
 
 
 def controls() -> Controls:
-    tabs = {"pieces": _("Pieces and neighbours"), "context": _("One word, two senses")}
+    tabs = {"pieces": _("Tokens and neighbours"), "context": _("One word, two senses")}
     slides = {
         "works": _("A case that works"),
         "rate": _("How often"),

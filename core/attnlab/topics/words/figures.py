@@ -26,7 +26,7 @@ def neighbours_html(tokens: Sequence[str], ids: Sequence[int], nearest: Sequence
         for token, index, row in zip(tokens, ids, nearest, strict=True)
     )
     return table_html(
-        "unbroken tall spaced", [_("Piece"), _("Id"), _("Nearest, by cosine"), *[""] * (len(nearest[0]) - 1)], rows
+        "unbroken tall spaced", [_("Token"), _("Id"), _("Nearest, by cosine"), *[""] * (len(nearest[0]) - 1)], rows
     )
 
 

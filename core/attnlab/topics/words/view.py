@@ -32,11 +32,11 @@ def pieces(link: Link) -> View:
         "The model reads {count}. Each id picks one of the embedding table's {size:,} rows of {width} numbers, "
         "whatever the context."
     )
-    yield Finding(finding.format(count=counts.pieces(len(ids)), size=size, width=width))
+    yield Finding(finding.format(count=counts.tokens(len(ids)), size=size, width=width))
     yield Html(neighbours_html(tokens, ids, nearest))
     yield Caption(
         _(
-            "␣ marks a space before a piece. These neighbours were learned: pieces used in similar contexts get "
+            "␣ marks a space before a token. These neighbours were learned: tokens used in similar contexts get "
             "similar embeddings."
         )
     )
@@ -148,7 +148,7 @@ def formula() -> Formula:
     return Formula(
         r"x_t = \sqrt{d_\text{model}}\; E[\text{id}_t]",
         _(
-            "The embedding table E gives each piece one vector, whatever its context. In each layer, attention then "
+            "The embedding table E gives each token one vector, whatever its context. In each layer, attention then "
             "adds information from the other tokens."
         ),
         ["model.network:Network.embed"],
