@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure, SubFigure
 
 from attnlab.figures.style import ACCENT, MUTED
 
 Data = dict[str, Any]
-_THICKNESS = {"Words": 44, "Vectors": 50, "Sign": 22, "Numbers": 62, "Ribbons": 130, "Bars": 170, "Terms": 70}
+_THICKNESS = {"Words": 44, "Vectors": 50, "Sign": 22, "Numbers": 62, "Ribbons": 130, "Bars": 170, "Product": 100}
+
+_BARE: Data = {"xlim": (0, 1), "ylim": (0, 1), "xticks": [], "yticks": [], "frame_on": False}
 
 
 def scene_in(tour: Data, scene: str) -> Data:
@@ -45,10 +48,7 @@ class _Still:
     def vectors(self, axes: Axes, lane: Data) -> None:
         wide = min(0.11, 0.85 / len(lane["values"]))
         for at, x in self._pieces(lane):
-            values = np.array(lane["values"][at])
-            axes.bar(x, 0.94, wide, 0.03, color=f"{lane['colour']}22")
-            places = x + 0.9 * wide * ((np.arange(len(values)) + 0.5) / len(values) - 0.5)
-            axes.bar(places, 0.45 * values, 0.7 * wide / len(values), 0.5, color=lane["colour"])
+            self._card(axes, lane["values"][at], lane["colour"], (x, 0.5, wide, 0.94))
 
     def sign(self, axes: Axes, lane: Data) -> None:
         for _at, x in self._pieces(lane):
@@ -90,12 +90,46 @@ class _Still:
             axes.text(x, 0.1, piece, fontsize=13, **self._text)
             axes.text(x, 0.3 + 0.65 * chance, text, fontsize=12, **self._text)
 
+    def _card(self, axes: Axes, values: list[float], colour: str, place: tuple[float, float, float, float]) -> None:
+        x, y, wide, tall = place
+        axes.bar(x, tall, wide, y - tall / 2, color=f"{colour}22")
+        across = x + 0.9 * wide * ((np.arange(len(values)) + 0.5) / len(values) - 0.5)
+        axes.bar(across, 0.48 * tall * np.array(values), 0.7 * wide / len(values), y, color=colour)
+
+    def product(self, axes: Axes, lane: Data) -> None:
+        self._card(axes, lane["vector"], MUTED, (0.2, 0.6, 0.16, 0.55))
+        self._card(axes, lane["result"], lane["colour"], (0.8, 0.6, 0.16, 0.55))
+        colours = LinearSegmentedColormap.from_list("", [MUTED, "#f4f4f4", lane["colour"]])
+        axes.imshow(lane["matrix"] or [[0]], colours, vmin=-1, vmax=1, extent=(0.45, 0.55, 0.25, 0.97), aspect="auto")
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        for x, text in zip((0.2, 0.5, 0.8), lane["captions"], strict=True):
+            axes.text(x, 0.13, text, fontsize=13, **self._text)
+        for x, sign in ((0.365, "×"), (0.635, "=")):
+            axes.text(x, 0.6, sign, fontsize=22, **self._text)
+
+    def equation(self, axes: Axes, lanes: list[Data]) -> None:
+        equation, words, *matrices = lanes
+        labels, wide = self._rows[words["row"]]["labels"], 1 / len(lanes[1:])
+        rows, tall = 0.76 * (1 - self._centres(words["row"])), 0.72 / len(labels)
+        axes.text(0.5, 0.95, "".join(text for text, _name in equation["terms"]), fontsize=22, **self._text)
+        for label, y in zip(labels, rows, strict=True):
+            axes.text(wide / 2, y, label, fontsize=min(13, 220 * tall), **self._text)
+        for at, lane in enumerate(matrices, 1):
+            x = (at + 0.5) * wide
+            axes.text(x, 0.82, f"{lane['label']}\n{lane['hint']}", color=lane["colour"], fontsize=12, **self._text)
+            for values, y in zip(lane["values"], rows, strict=True):
+                self._card(axes, values, lane["colour"], (x, y, 0.9 * wide, tall))
+
 
 def draw_shot(canvas: Figure | SubFigure, tour: Data, scene: str, text: dict[str, Any]) -> None:
     shot = scene_in(tour, scene)["shots"][-1]
     lanes, still = [tour["lanes"][each] for each in shot["lanes"]][::-1], _Still(tour, shot, text)
+    if lanes[-1]["kind"] == "Equation":
+        still.equation(canvas.add_subplot(**_BARE), lanes[::-1])
+        return
+    lanes = lanes[::-1] if lanes[0]["kind"] == "Product" else lanes
     grid = canvas.add_gridspec(len(lanes), 1, height_ratios=[_THICKNESS[each["kind"]] for each in lanes], hspace=0)
     for at, lane in enumerate(lanes):
-        axes = canvas.add_subplot(grid[at], xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[], frame_on=False)
+        axes = canvas.add_subplot(grid[at], **_BARE)
         axes.set_ylabel(lane["label"], rotation=0, ha="right", va="center", color=lane["colour"], fontsize=13, **text)
         getattr(still, lane["kind"].lower())(axes, lane)

@@ -44,6 +44,9 @@ class NumpyModel(OwnModel):
     def embeddings(self) -> Array:
         return self.network.weights["embedding.weight"]
 
+    def parameter(self, name: str) -> Array | None:
+        return self.network.weights.get(name)
+
     def _tokens(self, ids: ArrayLike) -> Array:
         return np.asarray(ids)
 

@@ -52,6 +52,10 @@ class Subject(ABC):
     def embeddings(self) -> Array:
         """[vocabulary, width]"""
 
+    def parameter(self, name: str) -> Array | None:
+        """By its name in the lab's own network. None for a model that has no such parameter."""
+        return None
+
     @abstractmethod
     def logits(self, trace: Trace, copies: int = 1) -> Array:
         """[copy, position, vocabulary], from a batch of copies of `trace`. Position i scores `next_ids[i]`."""

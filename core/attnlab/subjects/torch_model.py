@@ -14,6 +14,7 @@ from attnlab.subjects.own import OwnModel
 from attnlab.subjects.own_writer import OwnWriter
 from attnlab.subjects.parts import Parts
 from attnlab.subjects.torch_subject import TorchSubject
+from attnlab.trace import Array
 
 
 class TorchModel(OwnModel, TorchSubject):
@@ -36,6 +37,10 @@ class TorchModel(OwnModel, TorchSubject):
 
     def embedding_table(self) -> Tensor:
         return self.network.embedding.weight
+
+    def parameter(self, name: str) -> Array | None:
+        found = self.network.state_dict().get(name)
+        return None if found is None else self._array(found)
 
     def _tokens(self, ids: ArrayLike) -> Tensor:
         return torch.tensor(ids, device=self.device)

@@ -10,7 +10,7 @@ from attnlab.figures.scripts import d3_script
 def player_script() -> str:
     """Defines `createPlayer`. d3 is loaded into a constant, not onto `window`."""
     d3 = f"const d3 = {{}}; (function (exports, module) {{\n{d3_script()}\n}})(d3, {{}});\n"
-    return d3 + "".join(_beside(name) for name in ("layout.js", "painting.js", "player.js"))
+    return d3 + "".join(_beside(name) for name in ("layout.js", "sheets.js", "painting.js", "player.js"))
 
 
 @cache

@@ -193,6 +193,10 @@ function layOut(tour, shot, frame, hover) {
     },
   };
 
+  if (SHEETS[lanes[0].kind]) {
+    SHEETS[lanes[0].kind](lanes, shot, frame, put, tour.rows[lanes[0].row].labels);
+    return shapes;
+  }
   pile(lanes, frame).forEach(({from, size}, at) => {
     const lane = lanes[at], rest = {text: lane.label, bold: true, colour: lane.colour === MUTED ? "" : lane.colour};
     DRAW[lane.kind](lane, from, size);
@@ -209,7 +213,7 @@ function layOut(tour, shot, frame, hover) {
 function pieceAt(tour, shot, frame, x, y) {
   const lanes = shot.lanes.map((number) => tour.lanes[number]), [along, up] = frame.upright ? [x, frame.height - y] : [y, x];
   const lane = lanes[pile(lanes, frame).findIndex(({from, size}) => from - GAP <= up && up <= from + size + GAP)];
-  if (!lane || lane.kind === "Ribbons" || lane.kind === "Bars" || lane.running?.length) return;
+  if (!lane || SHEETS[lanes[0].kind] || lane.kind === "Ribbons" || lane.kind === "Bars" || lane.running?.length) return;
   const {at: centres, spans} = frame.columns[lane.row], at = centres.findIndex((each, at) => Math.abs(each - along) <= spans[at] / 2);
   if (at < (lane.first ?? 0) || (tour.rows[lane.row].grows && shot.written >= 0 && at >= shot.written)) return;
   const tips = lanes.filter((each) => each.row === lane.row).map((each) => each.tips[at]).filter(Boolean);

@@ -49,15 +49,24 @@ function ribbonPath(shape, frame) {
   return `M${one[0]}C${one.slice(1).join(" ")}L${other[0]}C${other.slice(1).join(" ")}Z`;
 }
 
-function barsPath({w, h, values}) {
-  const step = (w - 8) / values.length, width = step * 0.78, unsigned = values.every((each) => each >= 0) && values.length > 12;
-  const [zero, tallest] = unsigned ? [h / 2 - 4, h - 8] : [0, h / 2 - 2];
+function barsPath({move: {w, h, values}, shares}) {
+  const step = (w - 8) / values.length, width = step * 0.78, unsigned = shares || values.every((each) => each >= 0) && values.length > 12;
+  const [zero, tallest] = unsigned ? [h / 2 - 3, h - 6] : [0, h / 2 - 2];
   return values.map((each, at) =>
     `M${(4 - w / 2 + (at + 0.11) * step).toFixed(1)},${zero}h${width.toFixed(1)}v${(-each * tallest - 0.4).toFixed(1)}h${(-width).toFixed(1)}z`).join("");
 }
 
 const centred = (rects) => rects.attr("x", ({move}) => -move.w / 2).attr("y", ({move}) => -move.h / 2)
   .attr("width", ({move}) => move.w).attr("height", ({move}) => move.h);
+
+// W_Q and d_k get their subscripts.
+function write({text}) {
+  if (this.written === text) return;
+  this.written = text;
+  const parts = text.split(/(?<=\b[Wd])_([QKVk])/);
+  children(this, "tspan", parts).text((part) => part).attr("dy", (_part, at) => at && (at % 2 ? "0.35em" : "-0.245em"))
+    .attr("font-size", (_part, at) => (at % 2 ? "70%" : null));
+}
 
 const PAINT = {
   ribbon: {
@@ -79,7 +88,7 @@ const PAINT = {
     parts: "<rect rx='7'/><path/>",
     paint(groups) {
       centred(groups.select("rect"));
-      groups.select("path").attr("d", ({move}) => barsPath(move));
+      groups.select("path").attr("d", barsPath);
     },
   },
   chip: {
@@ -95,7 +104,7 @@ const PAINT = {
   text: {
     parts: "<text/>",
     paint: (groups) => groups.classed("bold", (shape) => shape.bold).classed("end", (shape) => shape.end)
-      .select("text").text((shape) => shape.text).attr("font-size", ({move}) => move.size).style("fill", (shape) => shape.colour || null),
+      .select("text").each(write).attr("font-size", ({move}) => move.size).style("fill", (shape) => shape.colour || null),
   },
 };
 

@@ -4,7 +4,8 @@ from attnlab.views.controls import Clicked, Controls
 from attnlab.views.source import source_controls
 
 SCENES = (
-    *("start", "pieces", "vectors", "positions", "roles", "scores", "weights", "values", "everyone", "heads"),
+    *("start", "pieces", "vectors", "positions", "need", "roles", "matrices", "scores", "weights", "values"),
+    *("everyone", "heads", "equation"),
     *("sum", "feed_forward", "layers", "decoder", "mask", "cross", "guess", "loop", "beam", "done"),
     *("wrong", "error", "better"),
 )

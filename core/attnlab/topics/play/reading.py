@@ -1,4 +1,4 @@
-"""The scenes in which the text is read: its pieces, one attention, and the layers."""
+"""The scenes in which the text is read: its pieces, and the layers."""
 
 from dataclasses import replace
 
@@ -6,36 +6,21 @@ import numpy as np
 
 from attnlab import counts
 from attnlab.data.text import WORD_START
-from attnlab.figures.sentences import percent
-from attnlab.figures.style import head_colour
+from attnlab.figures.style import head_colour, head_title
 from attnlab.i18n import _
 from attnlab.topics.play.journey import MARKS, Journey
-from attnlab.topics.play.lanes import SHOWN_NUMBERS, common_limit, labels_of, rounded, shares, signed, vectors
-from attnlab.topics.play.scenes import (
-    KEY,
-    NETWORK,
-    POSITION,
-    QUERY,
-    VALUE,
-    VECTOR,
-    Lane,
-    Numbers,
-    Ribbons,
-    Scene,
-    Shot,
-    Sign,
-    Words,
-)
+from attnlab.topics.play.lanes import SHOWN_NUMBERS, common_limit, labels_of, rounded, shares, vectors
+from attnlab.topics.play.scenes import NETWORK, POSITION, VALUE, VECTOR, Lane, Ribbons, Scene, Shot, Sign, Words
 from attnlab.trace import Array
 from attnlab.views.blocks import Pointer
 
-SHOWN_HEADS = SHOWN_LAYERS = 4
+SHOWN_LAYERS = 4
 SHOWN_NEURONS = 40
 WORDS = Words(name="read")
 _PLUS, _EQUALS = Sign(name="plus", sign="+"), Sign(name="equals", sign="=")
 
 
-def _place(journey: Journey, part: str) -> str:
+def place_of(journey: Journey, part: str) -> str:
     stack = _("Encoder") if journey.stack == "encoder" else _("Decoder")
     return f"{stack} · {part}"
 
@@ -45,7 +30,7 @@ def _first_numbers(values: Array) -> str:
     return note.format(shown=min(SHOWN_NUMBERS, values.shape[-1]), count=values.shape[-1])
 
 
-def _layer_input(journey: Journey) -> Array:
+def layer_input(journey: Journey) -> Array:
     if journey.has("residual", "self"):
         return journey.vectors("residual", "self") - journey.vectors("output", "self")
     if layer := journey.asking.layer:
@@ -60,11 +45,16 @@ def pieces(journey: Journey) -> list[Scene]:
     to_words = Pointer(_("Tokens and their vectors"), "words", {"stage": "pieces"})
     cut = Scene(
         "pieces",
-        _("First the text is cut into pieces, or tokens: whole words, or parts of them. Each piece has an id."),
+        _("First the text is cut into tokens. A token is a word, a piece of a word or a mark, and has an id number."),
         [Shot([replace(WORDS, running=running)], 1.7, [f"{stack}-tokens"]), Shot([numbered], 3, [f"{stack}-tokens"])],
         to_words,
-        _place(journey, _("Tokens")),
-        _("The small diagram is a map of the model, and the lit block is the current step."),
+        place_of(journey, _("Tokens")),
+        _(
+            "The small diagram is a map of the model. Its left half, the encoder, reads. Its right half, the decoder, "
+            "writes."
+        )
+        if stack == "encoder"
+        else _("The small diagram is a map of the model, and the lit block is the current step."),
     )
     looked_up = vectors(embedding, _("Vector"), name="vector", colour=VECTOR, origin="read")
     embedded = Scene(
@@ -74,7 +64,7 @@ def pieces(journey: Journey) -> list[Scene]:
         ),
         [Shot([numbered, looked_up], 4.3, [f"{stack}-embedding"])],
         to_words,
-        _place(journey, _("Embedding")),
+        place_of(journey, _("Embedding")),
         _first_numbers(embedding),
     )
     return [cut, embedded, _positions(journey, looked_up)]
@@ -101,10 +91,10 @@ def _positions(journey: Journey, looked_up: Lane) -> Scene:
         )
         shots = [Shot([WORDS, looked_up], 4, lit)]
     deeper = Pointer(_("How waves encode order"), "positions")
-    return Scene("positions", caption, shots, deeper, _place(journey, _("Positions")), _first_numbers(embedding))
+    return Scene("positions", caption, shots, deeper, place_of(journey, _("Positions")), _first_numbers(embedding))
 
 
-def _heads(journey: Journey, heads: range | list[int], layer: int) -> Ribbons:
+def ribbons_of(journey: Journey, heads: range | list[int], layer: int) -> Ribbons:
     weights, labels = journey.pairs("weights", layer), labels_of(journey.read)
     return Ribbons(
         name=f"attention{layer}",
@@ -114,127 +104,9 @@ def _heads(journey: Journey, heads: range | list[int], layer: int) -> Ribbons:
     )
 
 
-def attention(journey: Journey) -> list[Scene]:
-    (layer, head, asker), labels = journey.asking, labels_of(journey.read)
-    weights, scores, seen = (journey.pairs(name, layer)[head] for name in ("weights", "scores", "mask"))
-    q, k, v, mixed = (journey.vectors(name, "self")[head] for name in ("q", "k", "v", "head_output"))
-    exponential = np.allclose(
-        np.ptp((np.log(weights[asker] + 1e-30) - scores[asker])[weights[asker] > 1e-6]), 0, atol=0.01
-    )
-    best, lit = int(weights[asker].argmax()), [f"{journey.stack}-self-attention"]
-    said = {"word": labels[asker], "other": labels[best], "share": percent(weights[asker, best])}
-    there = {"attention": journey.stack, "layer": layer, "head": head}
-    inside = Pointer(_("The arithmetic inside this head"), "heads", there | {"view": "inside", "token": asker})
-    where = _(
-        "This word and head were picked as the clearest example of attention (layer {layer}, head {head})."
-    ).format(**there)
-
-    def scene(name: str, caption: str, *shots: Shot, deeper: Pointer = inside, note: str = where) -> Scene:
-        return Scene(name, caption, shots, deeper, _place(journey, _("Attention")), note)
-
-    own = vectors(_layer_input(journey), _("Vector"), name="input", colour=VECTOR)
-    queries = vectors(q, _("Query"), name="query", hint=_("what I look for"), colour=QUERY, origin="input")
-    keys = vectors(k, _("Key"), name="key", hint=_("what I'm found by"), colour=KEY, origin="input")
-    limit = common_limit(v, mixed)
-    values = vectors(v, _("Value"), limit, name="value", hint=_("what I hand over"), colour=VALUE, origin="input")
-    gathered = vectors(mixed, _("Mix"), limit, name="mix", hint=_("what I gather"), colour=VALUE)
-    asking = Words(name="asking", origin="read")
-    top = [replace(queries, focused=True), replace(asking, focused=True)]
-    flow = _heads(journey, [head], layer)
-    threads = replace(
-        flow, weights={str(head): rounded(seen)}, colours={str(head): QUERY}, threads=True, focused=True, tips=()
-    )
-    texts = [
-        [signed(each) if visible else "" for each, visible in zip(*row, strict=True)]
-        for row in zip(scores, seen, strict=True)
-    ]
-    scored = Numbers(name="numbers", label=_("Score"), values=rounded(scores * seen, 2), texts=texts, colour=QUERY)
-    texts = [list(map(percent, row)) for row in weights]
-    weighted = replace(scored, label=_("Weight"), values=rounded(weights), texts=texts, tips=flow.tips)
-    carried = replace(flow, colours={str(head): VALUE}, focused=True, tips=())
-    pouring = [WORDS, weighted, replace(values, origin="read"), carried, replace(gathered, focused=True), top[1]]
-    everyone = (
-        _("Every token does this at the same time, each with its own query. Together, that is one attention head.")
-        if seen.all()
-        else _(
-            "Every token does this at the same time: that is one attention head. A mask hides some tokens from others."
-        )
-    )
-    return [
-        scene(
-            "roles",
-            _(
-                "Each token makes a query (what it looks for), a key (what it is found by) and a value (what it hands "
-                "over)."
-            ),
-            Shot([WORDS, own, queries], 1.8, lit),
-            Shot([WORDS, own, keys, queries], 1.6, lit),
-            Shot([WORDS, own, values, keys, queries], 3.6, lit),
-            note=(
-                _("Every layer does this. We skip ahead to layer {layer}, which has the clearest example.")
-                if layer
-                else _("Each is the token's vector times a learned weight matrix.")
-            ).format(layer=layer),
-        ),
-        scene(
-            "scores",
-            _(
-                "The query of “{word}” is compared with each key. The better they match, the higher the score. "
-                "“{other}” matches best."
-            ).format(**said),
-            Shot([WORDS, scored, keys, threads, *top], 5.5, lit, asker),
-            note=_("A score is high where query and key have bars that point the same way. Point at another word."),
-        ),
-        scene(
-            "weights",
-            _("The scores become attention weights, which add up to 100%. “{other}” gets {share}.").format(**said),
-            Shot([WORDS, weighted, keys, threads, *top], 4, lit, asker),
-            deeper=Pointer(_("Why the scores are scaled first"), "scaling"),
-            note=_("A score that is higher by 1 gets 2.7 times the weight. This rule is called the softmax.")
-            if exponential
-            else "",
-        ),
-        scene(
-            "values",
-            _(
-                "“{word}” takes a weighted sum of the values: a wider ribbon is a larger weight. So “{word}” takes "
-                "most from “{other}”."
-            ).format(**said),
-            Shot(pouring, 6, lit, asker),
-        ),
-        scene(
-            "everyone",
-            everyone,
-            Shot([WORDS, values, flow, gathered, asking], 4.3, lit),
-            deeper=Pointer(_("See every head"), "heads", there),
-            note=_("A token with nothing useful to attend to often puts its weight on the first token, or on “end”."),
-        ),
-        *_other_heads(journey, asking),
-    ]
-
-
-def _other_heads(journey: Journey, asking: Words) -> list[Scene]:
-    layer, lit = journey.asking.layer, [f"{journey.stack}-self-attention"]
-    count = len(journey.pairs("weights", layer))
-    others = [each for each in range(count) if each != journey.asking.head][: SHOWN_HEADS - 1]
-    alone = [
-        replace(_heads(journey, [each], layer), label=_("Head {head}").format(head=each), colour=head_colour(each))
-        for each in others
-    ]
-    together = replace(_heads(journey, range(count), layer), label=_("All heads"))
-    shots = [*(Shot([WORDS, each, asking], 1.2, lit) for each in alone), Shot([WORDS, together, asking], 2.4, lit)]
-    caption = _("{count} heads do this in parallel, each shown in its own colour. Each can attend to different tokens.")
-    deeper = Pointer(_("See every head"), "heads", {"attention": journey.stack})
-    place, note = (
-        _place(journey, _("Attention")),
-        _("Point at a token to see its ribbons alone."),
-    )
-    return [Scene("heads", caption.format(count=counts.layers(count)), shots, deeper, place, note)] if others else []
-
-
 def _sum(journey: Journey) -> tuple[Scene, Array]:
     """And what it hands to the feed-forward block."""
-    before, gathered, lit = _layer_input(journey), journey.vectors("output", "self"), [f"{journey.stack}-self-norm"]
+    before, gathered, lit = layer_input(journey), journey.vectors("output", "self"), [f"{journey.stack}-self-norm"]
     adds = journey.has("residual", "self")
     state = journey.vectors("state", layer=journey.asking.layer)
     norm_after = np.array_equal(state, journey.vectors("norm", "feed_forward"))
@@ -264,7 +136,7 @@ def _sum(journey: Journey) -> tuple[Scene, Array]:
     else:
         caption = _("The attention output is added to each token's own vector. This is a residual connection.")
     deeper = Pointer(_("Why add the input back"), "residuals")
-    return Scene("sum", caption, shots, deeper, _place(journey, _("Add and norm")), _first_numbers(total)), after
+    return Scene("sum", caption, shots, deeper, place_of(journey, _("Add and norm")), _first_numbers(total)), after
 
 
 def layers(journey: Journey) -> list[Scene]:
@@ -289,7 +161,7 @@ def layers(journey: Journey) -> list[Scene]:
         ),
         [Shot(lanes[:4], 1.5, lit[:1]), Shot(lanes, 3.1, lit)],
         Pointer(_("Inside the feed-forward block"), "feed_forward", {"stack": stack, "ff_layer": layer}),
-        _place(journey, _("Feed-forward")),
+        place_of(journey, _("Feed-forward")),
         _("A spike is an active neuron. The middle cards show {shown} of the network's {count:,} neurons.").format(
             shown=min(SHOWN_NEURONS, hidden.shape[1]), count=hidden.shape[1]
         ),
@@ -298,7 +170,7 @@ def layers(journey: Journey) -> list[Scene]:
     shown = np.linspace(0, count - 1, min(count, SHOWN_LAYERS)).round().astype(int).tolist()
     whole_layer = [f"{stack}-self-attention", f"{stack}-self-norm", *lit]
     for layer in shown:
-        flow = _heads(journey, range(len(journey.pairs("weights", layer))), layer)
+        flow = ribbons_of(journey, range(len(journey.pairs("weights", layer))), layer)
         state = vectors(journey.vectors("state", layer=layer), "", name=f"state{layer}", colour=VECTOR)
         piles.append([*piles[-1], replace(flow, label=_("Layer {layer}").format(layer=layer), tips=()), state])
     caption = (
@@ -306,14 +178,14 @@ def layers(journey: Journey) -> list[Scene]:
         if count > 1
         else _("That was one layer, and this model has no more. The paper's has six.")
     )
+    watched = head_title(*journey.asking[:2], stack)
     climb = Scene(
         "layers",
         caption.format(count=counts.layers(count)),
         [Shot(each, 2.4 if each is piles[-1] else 1.1, whole_layer) for each in piles[1:]],
         Pointer(_("How context changes a word"), "words", {"stage": "context"}),
-        _place(journey, _("All layers")),
-        _("A ribbon's colour is its head. Layers count from 0.")
-        if count == len(shown)
-        else _("Four of the layers are drawn."),
+        place_of(journey, _("All layers")),
+        _("A ribbon's colour is its head. Both count from 0. The head that we watched: {head}.").format(head=watched)
+        + ("" if count == len(shown) else " " + _("Four of the layers are drawn.")),
     )
     return [added, alone, climb]

@@ -12,6 +12,7 @@ from attnlab.figures.style import ACCENT, MUTED
 from attnlab.views.blocks import Pointer
 
 QUERY, KEY, VALUE = "#8b5cf6", "#c77700", "#0f9b8e"
+SCORE, WEIGHT = "#7c8594", ACCENT
 VECTOR, POSITION, NETWORK, ERROR = "#5b7fb5", "#c2569b", "#2b95d6", "#e03131"
 
 
@@ -47,6 +48,7 @@ class Words(Lane):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Vectors(Lane):
     values: Sequence[Sequence[float]]  # [piece, the first few numbers], from −1 to 1
+    shares: bool = False  # they are from 0 to 1, so the bars stand on the card's floor
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,6 +82,24 @@ class Bars(Lane):
     texts: Sequence[str]
     chosen: int
     before: Sequence[float] = ()  # outlines
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Product(Lane):
+    """The vector in focus, times a matrix, gives another. A shot of these has no other lanes."""
+
+    vector: Sequence[float]
+    matrix: Sequence[Sequence[float]]  # its top left corner, or nothing if the model does not tell
+    result: Sequence[float]
+    captions: tuple[str, str, str]  # under each of the three
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Equation(Lane):
+    """It comes first in its shot. The other lanes stand side by side beneath it, as matrices with a row a piece."""
+
+    terms: Sequence[tuple[str, str]]  # each with the name of the lane that it stands for, if any
+    lit: Sequence[str]  # names of lanes
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from attnlab.subjects.abilities import Ability
 from attnlab.subjects.examples import Example
 from attnlab.subjects.parts import Parts
 from attnlab.subjects.subject import Subject
-from attnlab.topics.play import reading, writing
+from attnlab.topics.play import attending, reading, writing
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.lanes import row_of
 from attnlab.topics.play.learning import Learning
@@ -68,7 +68,7 @@ def tour_of(model: Subject, text: str, examples: Sequence[Example] = (), record:
         },
         chapters={
             _("Tokens"): [writing.poster(journey), *reading.pieces(journey)],
-            _("Attention"): reading.attention(journey),
+            _("Attention"): attending.attention(model, journey),
             _("Layers"): reading.layers(journey),
             _("Decoder"): writing.decoder(model, journey),
             _("Loop"): writing.loop(model, journey, list(blocks)),
