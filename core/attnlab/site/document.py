@@ -37,7 +37,7 @@ def _css() -> str:
     return beside("site.css") + renderer_css() + assets.beside("lesson.css") + assets.beside("veil.css")
 
 
-def _words() -> dict[str, str]:
+def _words() -> Node:
     return renderer_words() | {
         "loading": _("Loading the model, so that you can type your own sentence…"),
         "live": _("Live"),

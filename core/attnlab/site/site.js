@@ -111,6 +111,7 @@ function showPage() {
   if (elsewhere()) return location.replace(elsewhere());
   [views, shownPath] = [[], location.pathname];
   for (const name of ["present", "embed"]) document.body.classList.toggle(name, query()[name] === "true");
+  explainTerms(page.words.terms);
   const topic = document.querySelector("[data-view=page]"), searchBox = document.querySelector("[type=search]");
   if (searchBox) showGlossary(searchBox);
   (topic ? showTopic(topic) : showLesson([...document.querySelectorAll(".step")])).then(showStatus);

@@ -2,10 +2,12 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from attnlab.figures import in_browser
 from attnlab.figures.player import player_css, player_script
 from attnlab.i18n import _
+from attnlab.topics.glossary.spellings import entries
 from attnlab.web.nodes import as_json
 
 _FOLDER = Path(__file__).parent
@@ -23,7 +25,7 @@ def renderer_script() -> str:
         f"const {{showChart, saveChart, saveFile}} = "
         f"(() => {{{in_browser.SCRIPT}\nreturn {{showChart, saveChart, saveFile}}}})();\n"
         f"const CHART = {as_json({'markup': in_browser.HTML, 'template': in_browser.TEMPLATE})};\n"
-        + "".join(map(beside, ("controls.js", "renderer.js")))
+        + "".join(map(beside, ("controls.js", "terms.js", "renderer.js")))
     )
 
 
@@ -31,5 +33,16 @@ def renderer_css() -> str:
     return beside("renderer.css") + in_browser.CSS + player_css()
 
 
-def renderer_words() -> dict[str, str]:
-    return {"settings": _("Settings"), "add": _("Add…"), "remove": _("Remove"), **in_browser.words()}
+def glossary() -> list[tuple[str, str, list[str]]]:
+    """As `explainTerms` takes it."""
+    return [(each.term, each.meaning, each.spellings) for each in entries()]
+
+
+def renderer_words() -> dict[str, Any]:
+    return {
+        "terms": glossary(),
+        "settings": _("Settings"),
+        "add": _("Add…"),
+        "remove": _("Remove"),
+        **in_browser.words(),
+    }

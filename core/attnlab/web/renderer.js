@@ -165,6 +165,7 @@ function drawNodes(parent, nodes, host) {
 function drawFrame(root, frame, host) {
   if (!root.matches(".lab-view")) {
     root.classList.add("lab-view");
+    explainTerms(host.words.terms);
     const side = element("details", {className: "lab-side"}, element("summary", {textContent: host.words.settings}), element("div"));
     root.append(side, element("div", {className: "lab-main"}));
     side.open = !host.embedded && root.offsetWidth > 900;

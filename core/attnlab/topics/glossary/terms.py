@@ -6,6 +6,10 @@ from attnlab.i18n import _
 def terms() -> dict[str, str]:
     return {
         _("Ablation"): _("Switching a part of a model off, to see what depends on it."),
+        _("Adam"): _(
+            "The usual rule for a training step. It scales each parameter's step by running means of its gradient and "
+            "of that gradient's square."
+        ),
         _("Attention"): _(
             "Each token takes a weighted mean of the values of the tokens that it may see. Its attention weights say "
             "how well its query matches their keys."
@@ -25,12 +29,19 @@ def terms() -> dict[str, str]:
             "It hides later tokens from each position of the decoder, so that training cannot copy the answer."
         ),
         _("Checkpoint"): _("A run's parameters and optimizer state, saved so that the run can go on later."),
+        _("Cosine"): _(
+            "How alike the directions of two vectors are: 1 for the same direction, 0 at a right angle, and −1 for "
+            "opposite ones."
+        ),
         _("Cross attention"): _(
             "Attention in which the queries come from the decoder, and the keys and values from the encoder."
         ),
         _("d_model, d_k, d_ff"): _(
             "The sizes of a token's vectors: d_model between the layers, d_k in one head's query or key, and d_ff "
             "inside the feed-forward block."
+        ),
+        _("Dot product"): _(
+            "Multiply two vectors number by number, and add. It is large when they point the same way."
         ),
         _("Dropout"): _(
             "Setting a random fraction of a layer's activations to zero in training, so that the model cannot rely on "
@@ -56,6 +67,10 @@ def terms() -> dict[str, str]:
         _("Label smoothing"): _(
             "Training towards a little less than 100% for the right token, so that the model stays a little unsure."
         ),
+        _("Layer"): _(
+            "One round of attention and then a feed-forward block. A model is a stack of layers, each with parameters "
+            "of its own."
+        ),
         _("Layer norm"): _(
             "It shifts and scales one token's vector to a mean of 0 and a standard deviation of 1, and then applies a "
             "learned gain and bias."
@@ -68,6 +83,11 @@ def terms() -> dict[str, str]:
         _("Loss"): _(
             "What training lowers: the mean of −ln p, where p is the probability that the model gave the right token."
         ),
+        _("Multi-head attention"): _(
+            "Several heads run side by side. Their outputs are laid end to end, and multiplied by a learned matrix, "
+            "W_O."
+        ),
+        _("Neuron"): _("One of the numbers in the middle of a feed-forward block. It is active when it is above 0."),
         _("Padding"): _("Filler tokens that bring a batch's sentences to one length. A mask hides them."),
         _("Parameter"): _(
             "A number that training learns. Parameters are also called the model's weights, which are not its "
@@ -86,11 +106,20 @@ def terms() -> dict[str, str]:
             "The number that decides a run's random choices. The same seed gives the same run on the same "
             "machine, with the same number of threads. Elsewhere, rounding makes it differ."
         ),
+        _("Recurrent model"): _(
+            "It reads one token after another, and carries all that it has read in one vector. LSTM and GRU are two "
+            "kinds."
+        ),
         _("Residual connection"): _(
             "Adding a sub-layer's input to its output, so that the input and the gradient can bypass the sub-layer."
         ),
-        _("Rival models"): _(
-            "What the Transformer is compared with here: recurrent networks (LSTM, GRU) and convolutional ones."
+        _("RoPE"): _(
+            "Rotary position embedding: queries and keys are turned by an angle that grows with their position, so "
+            "that a score depends on the distance."
+        ),
+        _("Saturation"): _(
+            "A softmax is saturated when one weight is nearly 1. Changing a score then hardly changes the weights, so "
+            "almost no gradient gets through."
         ),
         _("Self-attention"): _("Attention in which queries, keys and values all come from the same sentence."),
         _("Softmax"): _(
@@ -100,8 +129,12 @@ def terms() -> dict[str, str]:
         _("Temperature"): _(
             "A number that scores are divided by before a softmax. A higher one spreads the result more evenly."
         ),
-        _("Token, or piece"): _("A word or a part of one, from the model's fixed vocabulary."),
+        _("Token"): _("A word, a piece of a word or a mark, from the model's fixed list, the vocabulary."),
         _("Trace"): _("The record of one pass through a model: its tokens, and every attention weight."),
+        _("Transformer"): _(
+            "The neural network of “Attention Is All You Need” (2017): layers of attention and feed-forward blocks, "
+            "with no recurrence. GPT and BERT are Transformers."
+        ),
         _("Validation set"): _(
             "Pairs that training never learns from, used to choose settings. A test set is kept for the final score."
         ),

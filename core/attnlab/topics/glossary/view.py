@@ -4,7 +4,7 @@ from html import escape
 
 from attnlab.figures.tables import table_html
 from attnlab.i18n import _
-from attnlab.topics.glossary.terms import terms
+from attnlab.topics.glossary.spellings import entries
 from attnlab.views.blocks import Html, Notice, View, Widget
 from attnlab.views.link import Link
 
@@ -21,10 +21,14 @@ def question() -> str:
 def view(link: Link) -> View:
     word = link.get("term").strip()
     yield Widget("term")
-    found = [(term, meaning) for term, meaning in terms().items() if _letters(word) in _letters(term + meaning)]
-    found.sort(key=lambda each: _letters(word) not in _letters(each[0]))  # its own entry comes first
+    wanted = _letters(word)
+    found = [each for each in entries() if wanted in _letters(" ".join([each.term, each.meaning, *each.spellings]))]
+    found.sort(key=lambda each: wanted not in map(_letters, each.spellings))  # its own entry comes first
     if found:
-        rows = ([f"<b>{escape(term)}</b>", escape(meaning)] for term, meaning in found)
+        rows = (
+            [f"<b>{escape(each.term)}</b><i hidden>{escape(' '.join(each.spellings))}</i>", escape(each.meaning)]
+            for each in found
+        )
         yield Html(table_html("spaced terms", [_("Term"), _("Meaning")], rows))
     else:
         yield Notice(_("No entry mentions “{word}”.").format(word=word))

@@ -1,18 +1,21 @@
 """The controls at the top right of every page: the language, and presentation mode."""
 
 import threading
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from attnlab.i18n import LANGUAGES, _, known_language, read_language_from
+from attnlab.i18n import LANGUAGES, _, known_language, language, read_language_from
 from attnlab.ui.shell import stage
 from attnlab.ui.shell.streamlit_dom import fill
 from attnlab.ui.state.links import linked, remembered, set_linked
 from attnlab.ui.state.models import choose_model
 from attnlab.views.controls import Menu
 from attnlab.views.models import DEFAULT_MODELS
+from attnlab.web.assets import beside, glossary
+from attnlab.web.nodes import as_json
 
 _SCRIPT = fill(Path(__file__).with_name("browser.js").read_text(encoding="utf-8"))
 _thread = threading.local()
@@ -37,8 +40,14 @@ def choose_language() -> None:
     st.html(f'<script>document.documentElement.lang = "{tag}"</script>', unsafe_allow_javascript=True)
 
 
+@cache
+def _terms_script(code: str) -> str:
+    return "{" + fill(beside("terms.js")) + f"explainTerms({as_json(glossary())})}}"
+
+
 def start_browser_script() -> None:
-    st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    for script in (_SCRIPT, _terms_script(language())):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def _language_changed() -> None:
