@@ -131,12 +131,14 @@ class Recording:
         self._add(Session(page, {}, self.workshop, self.workshop.work))
         tabs = self.frames[0]["tabs"]
         self._follow(0, _other_choices(self.frames[0], tabs), as_bases=True)
-        doors = dict(self.states[0]["moves"])
-        for at in range(len(self.frames)):
-            self.states[at]["moves"] |= doors
-            self._follow(at, _other_choices(self.frames[at], ["slide", *["task"] * (page == "train")]), as_bases=True)
-            for reached in set(self.states[at]["moves"].values()) - set(doors.values()):
-                self.states[reached]["moves"] |= self.states[at]["moves"]
+        for state in self.states:
+            state["moves"] |= self.states[0]["moves"]
+        for keys in (["claims"], ["slide", *["task"] * (page == "train")]):
+            for at in range(len(self.frames)):
+                known = len(self.frames)
+                self._follow(at, _other_choices(self.frames[at], keys), as_bases=True)
+                for state in self.states[known:]:
+                    state["moves"] |= self.states[at]["moves"]
         for at in range(len(self.frames)):
             if at == 0 or not self.states[at]["live"]:
                 self._follow(at, [*_slider_stops(self.frames[at]), *_clicks(self.frames[at])])

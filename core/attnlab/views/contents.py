@@ -11,6 +11,12 @@ PAPER_SECTIONS = {
     **{"matters": "6.2", "claims": "6", "cost": "4", "feed_forward": "3.3", "next_word": "3.4"},
 }
 
+LECTURE = (  # the order in which the lessons meet the pages
+    *("play", "words", "by_hand", "heads", "scaling", "positions", "masks", "residuals", "feed_forward", "figure_1"),
+    *("decoding", "train", "schedule", "runs", "matters", "claims", "cost", "next_word", "descendants", "since_2017"),
+    "lessons",
+)
+
 
 def paper_address(section: str) -> str:
     """arXiv's web version, where section 3.2.1 is #S3.SS2.SSS1."""
@@ -54,6 +60,6 @@ def paper_link(page: str) -> tuple[str, str]:
 
 def next_page(page: str, without: Collection[str] = ()) -> tuple[str, str]:
     """The page to read next, and the label of a link to it."""
-    names = [name for name in titles() if name not in without]
-    following = names[(names.index(page) + 1) % len(names)]
+    names = [name for name in LECTURE if name not in without]
+    following = names[(names.index(page) + 1) % len(names)] if page in names else "lessons"
     return following, _("Next: {page}").format(page=titles()[following])

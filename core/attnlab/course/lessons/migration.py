@@ -15,6 +15,8 @@ def current_address(page: str, settings: Mapping[str, str]) -> tuple[str, dict[s
     settings = dict(settings)
     if page == "heads" and settings.pop("swap", "") == "true":
         settings |= {"sentences_source": "2", "sentences_target": "1"}
+    if page == "heads" and settings.get("view") == "search":
+        settings["view"] = "grid"
     if page == "compare":
         opening = {} if "model" in settings else {"text": _FIRST_COMPARED}
         if opening and "other_model" not in settings and settings.get("text") != _SECOND_COMPARED:

@@ -88,7 +88,9 @@ def _long_inputs() -> View:
     )
     yield Finding(finding.format(first=scores["transformer"], alone=scores["gru"], helped=scores["gru-attention"]))
     yield Chart(figures.length_figure(records), "contest_long")
-    yield Caption(_("A GRU is a recurrent network, like an LSTM. These runs are those of the tab “Long inputs”."))
+    yield Caption(
+        _("A GRU is a recurrent network, like an LSTM. These runs are those of the experiment “Long inputs”.")
+    )
 
 
 def _captions(modern: bool) -> View:

@@ -6,11 +6,12 @@ from attnlab.experiments.claims import claims
 from attnlab.experiments.records import shipped_record
 from attnlab.i18n import _
 from attnlab.topics.claims.alignment import alignment_row, alignment_view
+from attnlab.topics.claims.controls import studies
 from attnlab.topics.claims.figures import FIGURES, tally_figure
 from attnlab.topics.claims.parsing import a_tree
 from attnlab.topics.claims.reruns import claim_rows
 from attnlab.topics.claims.slides import CONTEST_SLIDES, headline, one_claim, recall_seed_by_seed
-from attnlab.views.blocks import Caption, Chart, Finding, Formula, View
+from attnlab.views.blocks import Caption, Chart, Finding, Formula, View, Widget
 from attnlab.views.controls import WHOLE
 from attnlab.views.link import Link
 from attnlab.views.markdown import plain
@@ -23,7 +24,8 @@ def method(group: str) -> str:
     return {
         "all": _(
             "These models have under a million parameters and train for minutes. The paper's had 65 million, and 4.5 "
-            "million sentence pairs. A claim that fails here may hold there, and the reverse. Each tab says what its "
+            "million sentence pairs. A claim that fails here may hold there, and the reverse. Each experiment says "
+            "what its "
             "own test cannot show."
         ),
         "table3": _(
@@ -78,8 +80,19 @@ def method(group: str) -> str:
     }[group]
 
 
+def _chosen_group(link: Link) -> str:
+    """A link may name only the experiment, which then opens its tab."""
+    named = {key: link.asked(key) for key in ("claims", "slide")}
+    scope = next((tab for tab, inside in studies().items() if named["claims"] in inside), None)
+    if scope and scope != link.now("scope"):
+        link.change({"scope": scope, **named})
+    return link.get("claims", studies()[link.get("scope")])
+
+
 def view(link: Link) -> View:
-    group, groups = link.get("claims"), claims()
+    group, groups = _chosen_group(link), claims()
+    if group != "all":
+        yield Widget("claims")
     others = [alignment_row()] if group in ("all", "alignment") else []
     if group == "alignment":
         yield from alignment_view()

@@ -164,4 +164,4 @@ def view(link: Link) -> View:
 
 
 def question() -> str:
-    return _("What happens to a sentence inside a Transformer?")
+    return _("What is a Transformer made of?")

@@ -28,7 +28,7 @@ def difference(maps: AttentionMaps, here: Array, other_maps: AttentionMaps, ther
 
 def _chart(number: int, opened: OpenModel, maps: AttentionMaps, head: tuple[int, Head], key: str) -> Chart:
     name = style.plotly_text(opened.subject.name.rpartition("/")[2])
-    title = f"{number}: {name} · {style.attention_names()[maps.kind]} · {style.head_title(*head)}"
+    title = f"{number}: {name} · {style.head_title(*head, maps.kind)}"
     return Chart(head_figure(maps, *head, title, 310), key)
 
 

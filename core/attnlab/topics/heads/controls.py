@@ -18,7 +18,6 @@ def controls() -> Controls:
     tabs = {
         "grid": _("All heads"),
         "inside": _("Inside a head"),
-        "search": _("Find a head"),
         "compare": _("Side by side"),
         "corpus": _("Many sentences"),
         "bertviz": "BertViz",
@@ -32,8 +31,8 @@ def controls() -> Controls:
             _("Merge pieces into words"), place="inline", help=_("Chinese marks no words, so its pieces stay apart.")
         ),
         "view": Tabs(choices=tabs),
-        "from_token": Menu(_("From"), place="inline", of=of_a_token),
-        "to_token": Menu(_("To"), place="inline", of=of_a_token),
+        "from_token": Menu(_("Find the head that looks from"), place="inline", of=of_a_token, always=False),
+        "to_token": Menu(_("To"), place="inline", of=of_a_token, always=False),
         "ranked": Menu(_("Heads, best first"), of=("from_token", "to_token")),
         "other_model": ModelMenu(_("Model on the right"), default=SAME, first={SAME: _("The same model")}),
         "other_text": SentenceBox(_("Second sentence"), of=("model", "other_model")),

@@ -121,7 +121,7 @@ def many_sentences(link: Link, opened: OpenModel, kind: str) -> View:
         "{high:.2f}."
     )
     numbers = dict(zip(("mean", "low", "high"), values[:, *heads[0]], strict=True))
-    general = finding.format(count=found.sentences, head=style.head_title(*heads[0]), trait=name, **numbers)
+    general = finding.format(count=found.sentences, head=style.head_title(*heads[0], kind), trait=name, **numbers)
     yield Finding(found.summary()[trait == "aer_read"] if aligning else general)
     yield Chart(
         survey_figure(values, heads, f"{style.attention_title(kind)}: {name}", found.diagonal if aligning else None),

@@ -11,12 +11,13 @@ from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.topics.heads.comparison import comparison
 from attnlab.topics.heads.corpus_view import many_sentences
-from attnlab.topics.heads.search import following_the_words, search
+from attnlab.topics.heads.search import chosen_pair, following_the_words, search
 from attnlab.trace import Trace
 from attnlab.views.blocks import (
     Block,
     Button,
     Caption,
+    Columns,
     Document,
     Formula,
     Html,
@@ -37,7 +38,7 @@ from attnlab.views.models import require
 from attnlab.views.sentence import sentence
 from attnlab.views.source import chosen_model
 
-TABS = "grid", "inside", "search", "compare", "corpus", "bertviz"  # without those of pictures and speech
+TABS = "grid", "inside", "compare", "corpus", "bertviz"  # without those of pictures and speech
 
 
 def in_bertviz(link: Link, maps: AttentionMaps, layer: int) -> View:
@@ -77,7 +78,7 @@ def view(link: Link) -> View:
     if name := link.get("trace"):
         trace = yield from _saved_trace(link, name)
         has_vectors = any(site.name == "q" for site in trace.arrays) and not trace.media
-        tabs = ["grid", *["inside"] * has_vectors, "search", "bertviz"]
+        tabs = ["grid", *["inside"] * has_vectors, "bertviz"]
     else:
         opened = chosen_model(link, Ability.ATTENTION)
         trace = yield from sentence(link, opened, sites_for(opened.subject))
@@ -90,13 +91,15 @@ def view(link: Link) -> View:
     yield Sidebar([Widget("words")] * (not (trace.verbatim or trace.media)))
     match link.get("view", only(link.controls["view"], tabs)):
         case "grid":
-            yield from grid(maps, layer, head, order)
+            if pair := chosen_pair(link, maps):
+                layer, head = yield from search(link, maps, *pair)
+            else:
+                yield from grid(maps, layer, head, order)
+            yield Columns([[Widget("from_token")], [Widget("to_token")]])
         case "inside":
             if opened:
                 require(opened.subject, Ability.LAYERS)
             head, words = (yield from inside(link, trace, kind, layer, head)), False
-        case "search":
-            layer, head = yield from search(link, maps)
         case "compare" if opened:
             yield from comparison(link, opened, trace, maps, (layer, head), words)
         case "corpus" if opened:
