@@ -153,7 +153,7 @@ def head_figure(maps: AttentionMaps, layer: int, head: Head, title: str = "", he
     cells = heatmap(1, packed(weights), x=x, y=y, hovertemplate=hover, **colour_bar(_("Weight")))
     cells["zmax"] = brightest(maps, weights)
     heading = {
-        "text": f"<b>{title or style.head_title(layer, head)}</b>",
+        "text": f"<b>{title or style.head_title(layer, head, maps.kind)}</b>",
         "x": 0.55,
         "xanchor": "center",
         "font": {"size": 16},

@@ -134,7 +134,11 @@ def head_name(head: Head) -> str:
     return {"mean": _("mean"), "max": _("max")}.get(str(head), str(head))
 
 
-def head_title(layer: int, head: Head) -> str:
+def head_title(layer: int, head: Head, kind: str = "") -> str:
+    """Give the `kind` of attention wherever the title stands alone, since each kind has a head 3 of layer 1."""
+    if kind:
+        stack = attention_title(kind) if kind == "cross" else attention_names()[kind]
+        return _("{attention}, {head}").format(attention=stack, head=head_title(layer, head).lower())
     if head == "mean":
         return _("Layer {layer}, mean of its heads").format(layer=layer)
     if head == "max":

@@ -71,7 +71,7 @@ def beside_the_original(
     yield Finding(f"{effect} {entropies.format(before=mean_entropy(trace), after=mean_entropy(traces[sweep.value]))}")
 
     def figure(maps: AttentionMaps, title: str) -> dict[str, Any]:
-        return head_figure(maps, layer, head, f"{title} · {style.head_title(layer, head)}", HEIGHT)
+        return head_figure(maps, layer, head, f"{title} · {style.head_title(layer, head, kind)}", HEIGHT)
 
     def at(value: T) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         cells = {**shown["data"][0], "z": AttentionMaps.of(traces[value], kind).head(layer, head)}

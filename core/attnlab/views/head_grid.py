@@ -78,7 +78,7 @@ def grid(maps: AttentionMaps, layer: int, head: Head, trait: str | None) -> View
             "{head}: in one head, “{query}” puts {weight:.0%} of its attention on “{key}”. A row of maxima need not "
             "sum to 1."
         )
-    title = style.head_title(layer, head)
+    title = style.head_title(layer, head, maps.kind)
     yield Finding(finding.format(head=title, query=maps.queries[query], key=maps.keys[key], weight=weights[query, key]))
 
     def open_tile(index: int) -> Values:

@@ -59,7 +59,7 @@ def inside(link: Link, trace: Trace, kind: str, layer: int, head: Head) -> Gener
     found = InsideHead.of(trace, kind, layer, head, query)
     width = min(len(found.q), found.v.shape[1])
     dimension = link.get("dimension", numbers(range(width)), int(np.abs(found.heads[head, :width]).argmax()))
-    findings = _findings(found, maps, style.head_title(layer, head), dimension)
+    findings = _findings(found, maps, style.head_title(layer, head, kind), dimension)
     slide = link.slide()
     yield Columns([[Widget("token")], [Finding(findings[slide])]], [1, 3], align="center")
     if slide != "dimension":

@@ -51,6 +51,7 @@ def controls() -> Controls:
         "dimensions": Buttons(_("Dimensions"), numbers((2, 3, 4))),
         "scaled": Switch(_("Divide by √d_k"), default=True),
         "causal": Switch(_("Causal mask")),
+        "hidden": Switch(_("Hide the result"), help=_("Work it out first. Its ingredients stay in sight.")),
         "two_heads": Switch(_("A second head")),
         "hand_head": Buttons(_("Head shown"), numbers((1, 2))),
         "order": Menu(

@@ -45,11 +45,17 @@ def _ingredients(chosen: Cell, cell: Cell) -> bool:
     }.get(step, False)
 
 
-def matrices_figure(worked: Worked, names: Sequence[str], chosen: Cell) -> Spec:
-    return _matrices(worked, names, chosen, len(STEPS), 1500) | {"narrow": _matrices(worked, names, chosen, 2, 480)}
+def matrices_figure(worked: Worked, names: Sequence[str], chosen: Cell, hidden: bool = False) -> Spec:
+    """If `hidden`, the chosen cell is a question mark, and all that would give it away is blank."""
+    later = STEPS[STEPS.index(chosen[0]) :] if hidden else ()
+    texts = [
+        "?" * (cell == chosen) if cell[0] in later else short(worked.steps[cell[0]][cell[1:]]) for cell in cells(worked)
+    ]
+    wide, narrow = (_matrices(worked, names, chosen, texts, *size) for size in ((len(STEPS), 1500), (2, 480)))
+    return wide | {"narrow": narrow}
 
 
-def _matrices(worked: Worked, names: Sequence[str], chosen: Cell, across: int, room: int) -> Spec:
+def _matrices(worked: Worked, names: Sequence[str], chosen: Cell, texts: list[str], across: int, room: int) -> Spec:
     """`across` matrices stand in a row. `room` sets the size of the numbers."""
     widths = {step: worked.steps[step].shape[1] + _GAP for step in STEPS}
     tops = {step: at // across * _ROW for at, step in enumerate(STEPS)}
@@ -66,7 +72,6 @@ def _matrices(worked: Worked, names: Sequence[str], chosen: Cell, across: int, r
     boxes = bars(1, x, np.full(len(x), 0.9), "", base=y - 0.45, width=0.94, hoverinfo="none") | {
         "marker": {"color": fills}
     }
-    texts = [short(worked.steps[step][row, column]) for step, row, column in all_cells]
     size = max(9, min(17, int(room / whole / max(4, *map(len, texts)))))
     numbers = line(1, x, y, "", mode="text", text=texts, textfont={"size": size}, hoverinfo="skip")
     labels = [

@@ -88,8 +88,17 @@ def worked_example(link: Link, width: int, scaled: bool, causal: bool) -> View:
     by_id = {f"{step}-{row}-{column}": (step, row, column) for step, row, column in cells(worked)}
     labels = {key: cell_name(worked, names, cell) for key, cell in by_id.items()}
     chosen = by_id[link.get("cell", labels)]
-    yield Chart(matrices_figure(worked, names, chosen), "matrices", lambda index: {"cell": list(by_id)[index]})
-    yield Row([Finding(compute.arithmetic(worked, *chosen, names)), Widget("cell")])
+    hidden = link.get("hidden")
+    yield Chart(matrices_figure(worked, names, chosen, hidden), "matrices", lambda index: {"cell": list(by_id)[index]})
+    finding = compute.arithmetic(worked, *chosen, names)
+    if hidden:
+        finding = _("Work out {cell} from the orange cells.").format(cell=cell_name(worked, names, chosen))
+        if chosen[0] in "qkv":
+            finding = _("Work out {cell} from X and {matrix}.")
+            finding = finding.format(cell=cell_name(worked, names, chosen), matrix=title(chosen[0]))
+    yield Row([Finding(finding), Widget("cell")])
+    if hidden:
+        return
     yield Chart(arrows_figure(worked, names, plane), "arrows")
     if len(heads) > 1:
         yield joined_heads({head: work(head, order).steps["output"] for head in heads}, names)

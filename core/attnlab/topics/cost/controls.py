@@ -2,7 +2,18 @@
 
 from attnlab.i18n import _
 from attnlab.topics.cost.famous import famous_models
-from attnlab.views.controls import Buttons, Controls, Menu, NumberBox, SentenceBox, Stepper, Tabs, numbers
+from attnlab.views.controls import (
+    WHOLE,
+    Buttons,
+    Controls,
+    Menu,
+    NumberBox,
+    SentenceBox,
+    Stepper,
+    Tabs,
+    numbers,
+    slide_buttons,
+)
 from attnlab.views.parts import part_controls
 
 SENTENCE = "The keys that the man by the old red door was holding all day are lost"
@@ -19,6 +30,7 @@ def controls() -> Controls:
     )
     return {
         "cost": Tabs(choices=tabs),
+        "slide": slide_buttons({"route": _("The route"), WHOLE: _("With convolution and gradients")}),
         "path_text": SentenceBox(_("Sentence"), default=SENTENCE),
         "near": Menu(_("From"), of=("path_text",)),
         "far": Menu(_("To"), of=("path_text",)),

@@ -36,33 +36,64 @@ def _route(kind: str, start: int, end: int) -> list[tuple[float, float]]:
     return [(start + (end - start) * hop / hops, hop / hops) for hop in range(hops + 1)]
 
 
+def _route_traces(number: int, kind: str, length: int, start: int, end: int) -> list[Spec]:
+    places, traces = np.arange(length), []
+    colour, route = style.arm_colour(kind), _route(kind, start, end)
+    heights = sorted({height for _at, height in route})
+    traces.append(
+        dots(
+            number,
+            np.tile(places, len(heights)),
+            np.repeat(heights, len(places)),
+            style.MUTED + "88",
+            size=6 if len(heights) < 8 else 3,
+            hoverinfo="skip",
+        )
+    )
+    for (x, y), (next_x, next_y) in pairwise(route):
+        head = {
+            "symbol": "arrow",
+            "angleref": "previous",
+            "size": [0, 13],
+            "color": colour,
+            "line": {"width": 0},
+            "opacity": 1,
+        }
+        traces.append(
+            line(number, [x, next_x], [y, next_y], colour, mode="lines+markers", marker=head, hoverinfo="skip")
+        )
+    return traces
+
+
+def route_figure(words: Sequence[str], start: int, end: int) -> Spec:
+    """Only recurrence and attention, for a first look."""
+    titles = {"recurrent": _("A recurrent model"), "attention": _("Attention")}
+    marked = [
+        bold(style.plotly_text(each)) if at in (start, end) else style.plotly_text(each)
+        for at, each in enumerate(words)
+    ]
+    across = label_axis(words, range=[-0.5, len(words) - 0.5]) | {
+        "tickvals": list(range(len(words))),
+        "ticktext": marked,
+    }
+    up = {
+        "tickvals": [0, 1],
+        "ticktext": [_("input"), _("output")],
+        "range": [-0.15, 1.15],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    return {
+        "data": [each for at, kind in enumerate(titles, 1) for each in _route_traces(at, kind, len(words), start, end)],
+        "layout": grid_of_panels([Panel(bold(title), across, up) for title in titles.values()], 1, 380, down=0.3),
+    }
+
+
 def paths_figure(words: Sequence[str], start: int, end: int, gradients: Mapping[str, Array]) -> Spec:
     names, places, traces, panels = {**layer_names(), "attention": _("Attention")}, np.arange(len(words)), [], []
     for number, kind in enumerate(paths.KINDS, 1):
-        colour, route = style.arm_colour(kind), _route(kind, start, end)
-        heights = sorted({height for _at, height in route})
-        traces.append(
-            dots(
-                number,
-                np.tile(places, len(heights)),
-                np.repeat(heights, len(places)),
-                style.MUTED + "88",
-                size=6 if len(heights) < 8 else 3,
-                hoverinfo="skip",
-            )
-        )
-        for (x, y), (next_x, next_y) in pairwise(route):
-            head = {
-                "symbol": "arrow",
-                "angleref": "previous",
-                "size": [0, 13],
-                "color": colour,
-                "line": {"width": 0},
-                "opacity": 1,
-            }
-            traces.append(
-                line(number, [x, next_x], [y, next_y], colour, mode="lines+markers", marker=head, hoverinfo="skip")
-            )
+        colour = style.arm_colour(kind)
+        traces += _route_traces(number, kind, len(words), start, end)
         facts = _("path of {hops} · sequential steps in a layer: {steps}").format(
             hops=paths.path_length(kind, end - start), steps=paths.sequential_steps(kind, len(words))
         )

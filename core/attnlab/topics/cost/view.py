@@ -24,7 +24,7 @@ from attnlab.topics.cost import paths
 from attnlab.topics.cost.controls import LENGTHS, QUICK, SIDES, SIZES
 from attnlab.topics.cost.counted import Counted
 from attnlab.topics.cost.famous import TOKENS_FOR_EACH_PARAMETER, Famous, famous_models
-from attnlab.topics.cost.figures import growth_figure, parts_figure, paths_figure
+from attnlab.topics.cost.figures import growth_figure, parts_figure, paths_figure, route_figure
 from attnlab.views.blocks import Action, Caption, Chart, Columns, Finding, Formula, Html, Sidebar, Text, View, Widget
 from attnlab.views.controls import numbered
 from attnlab.views.link import Link
@@ -47,6 +47,15 @@ def path_lengths(link: Link) -> View:
     )
     if start == end:
         raise LabError(_("Choose two different tokens."))
+    is_route = link.slide() == "route"
+    yield Widget("slide")
+    if is_route:
+        finding = _(
+            "News of “{first}” reaches “{second}” after {steps} in a recurrent model, and in one with attention."
+        )
+        yield Finding(finding.format(first=words[start], second=words[end], steps=counts.steps(end - start)))
+        yield Chart(route_figure(words, start, end), "route")
+        return
     with link.work.computing():
         gradients = {kind: paths.gradient_by_distance(kind, len(words)) for kind in paths.KINDS}
     finding = _(

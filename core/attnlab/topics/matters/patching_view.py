@@ -37,12 +37,12 @@ EXAMPLES = {
 }
 
 
-def finding_of(found: Patching) -> str:
+def finding_of(found: Patching, kind: str | None) -> str:
     def part(index: np.intp) -> dict[str, object]:
         layer, column = divmod(int(index), found.effect.shape[1])
         at_token = _("Layer {layer} at “{token}”").format(layer=layer, token=found.columns[column])
         return {
-            "part": style.head_title(layer, column) if found.by == "head" else at_token,
+            "part": style.head_title(layer, column, kind or "") if found.by == "head" else at_token,
             "share": found.effect[layer, column],
         }
 
@@ -86,7 +86,7 @@ def view(link: Link) -> View:
         ),
         _("Patching each part in turn…"),
     )
-    yield Notice(found.notes[0], "warning") if found.notes else Finding(finding_of(found))
+    yield Notice(found.notes[0], "warning") if found.notes else Finding(finding_of(found, kind))
     yield Chart(effect_figure(found.effect, found.columns, found.by), "patching_chart")
     method = _(
         "The logit of “{answer}” leads that of “{foil}” by {clean:.1f} on the clean text, and by {corrupted:.1f} on "

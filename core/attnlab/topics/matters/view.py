@@ -67,7 +67,8 @@ def switches(link: Link) -> View:
         if own:  # or the first click would add this line, and push the heads from under the next click
             yield changed_line(_("With none off"), own, own)
         finding = _(
-            "Every head is on, and the median token probability is {median:.0%}. Click a head to switch it off."
+            "Every head is on. The bars are the probabilities that the model gives to the tokens of the output, "
+            "typically {median:.0%}. Click a head to switch it off."
         )
         if len(before) == 1:
             finding = _(
