@@ -33,6 +33,7 @@ PARTS = {
 
 
 def test_own_parts_run_in_training_in_decoding_and_in_traces(tmp_path):
+    torch.set_flush_denormal(False)  # a command that ran in this process may have set it
     state = torch.get_rng_state(), torch.get_num_threads(), signal.getsignal(signal.SIGINT)
     run = attnlab.train("reverse", TINY | {"train.threads": 2}, parts=PARTS, out=tmp_path / "run")
     assert torch.equal(state[0], torch.get_rng_state())

@@ -8,7 +8,7 @@ from attnlab.course.lessons.migration import current_address
 from attnlab.i18n import language
 
 FOLDER = Path(__file__).parent
-SHIPPED = ("attention", "scaling", "order", "training", "gpt", "since", "circuit", "media")
+SHIPPED = ("why", "attention", "scaling", "order", "layer", "training", "gpt", "since", "circuit", "media")
 HOME_PAGE = "play"
 
 
