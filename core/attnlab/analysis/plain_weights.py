@@ -68,5 +68,6 @@ def trace_of(weights: Any, tokens: Any, source_tokens: Any) -> Trace:
     one_sequence = source_tokens is None and "cross" not in by_kind and len(set(lengths.values())) == 1
     given, name = (tokens, "tokens") if one_sequence else (source_tokens, "source_tokens")
     source = _labels(given, lengths["encoder"], name) if "encoder" in lengths else []
-    texts = " ".join(source or target), " ".join(target if source else [])
+    space = "" if all(len(each) == 1 for each in (*source, *target)) else " "  # letters bring their own spaces
+    texts = space.join(source or target), space.join(target if source else [])
     return Trace("", *texts, source, target, [], layers, arrays, verbatim=True)

@@ -84,7 +84,7 @@ def task_corpus(name: str, validation_pairs: int) -> Corpus:
     return Corpus(*hold_out(pairs, min(validation_pairs, EXAMPLES // 10)))
 
 
-def _repeating(rng: random.Random) -> str:
+def repeating_text(rng: random.Random) -> str:
     """The period varies, so no fixed distance finds the answer. A model must look for the same letter."""
     return (("".join(rng.sample(string.ascii_lowercase, rng.randint(5, 14)))) * REPEATING_LENGTH)[:REPEATING_LENGTH]
 
@@ -92,6 +92,6 @@ def _repeating(rng: random.Random) -> str:
 def induction_corpus(validation_pairs: int) -> Corpus:
     """Plain text: a few random letters, and then the same again."""
     rng = random.Random(INDUCTION)
-    passages = [("", text) for text in dict.fromkeys(_repeating(rng) for _ in range(3 * EXAMPLES))]
+    passages = [("", text) for text in dict.fromkeys(repeating_text(rng) for _ in range(3 * EXAMPLES))]
     held_out = min(validation_pairs, EXAMPLES // 10)
     return Corpus(passages[held_out:], passages[:held_out])

@@ -16,7 +16,11 @@ function forAPhone(whole, width) {
   if (layout.xaxis?.labelalias) layout.xaxis.tickangle = -45;
   const panels = Object.keys(layout).filter((key) => /^yaxis\d*$/.test(key) && layout[key].domain).map((key) => key.slice(5));
   const titled = (each) => each?.annotations?.slice(0, panels.length).filter((title) => title.xref === "paper") ?? [];
-  if (!titled(layout).some((title) => title.text) && panels.length < 2) return figure;
+  if (!titled(layout).some((title) => title.text) && panels.length < 2) {
+    if (layout.legend?.orientation !== "h") return figure;
+    const room = 22 * data.filter((trace) => trace.showlegend).length;  // at worst, each entry takes a line
+    return {...figure, layout: {...layout, height: layout.height + room, margin: {...layout.margin, t: room + 12}, legend: {...layout.legend, maxheight: 1}}};
+  }
 
   const heights = panels.map((panel) => {
     const [bottom, top] = layout[`yaxis${panel}`].domain;

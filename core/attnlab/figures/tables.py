@@ -16,6 +16,7 @@ _CSS = """<style>
 .lab-table table {width:100%; border-collapse:collapse; font-size:16px; font-variant-numeric:tabular-nums}
 .lab-table th {text-align:left; border-bottom:1px solid #8888}
 .lab-table :is(th, td) {padding:1px 10px 1px 0; overflow-wrap:anywhere}
+.lab-table.prose :is(th, td) {overflow-wrap:normal}
 .lab-table.roomy td {font-size:18px; padding-block:6px}
 .lab-table.roomy td:is(:first-child, :last-child), .lab-table.unbroken :is(td, th) {white-space:nowrap}
 .lab-table.small-heads th {font-size:13px; font-weight:400; line-height:1.15}

@@ -184,7 +184,8 @@ class Shown:
                     **frame,
                     "nodes": [{"type": "Html", "html": html_of(Notice(error.message, "error"))}, *frame["nodes"]],
                 }
-            widget.send({"frame": as_json(frame), "words": renderer_words(), "still": self._name})
+            words = renderer_words() | {"noKernel": _("The kernel has stopped. Run this cell again.")}
+            widget.send({"frame": as_json(frame), "words": words, "still": self._name})
         if message.get("event"):
             self._show_still()
 

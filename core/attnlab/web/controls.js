@@ -37,7 +37,9 @@ function textControl(box, set) {
   let typing = false;
   const input = labelled(box, element("input", {type: "text", autocomplete: "off", spellcheck: false, enterKeyHint: "go"}));
   input.oninput = () => (typing = true);
-  input.onchange = () => ((typing = false), set(input.value));
+  const send = () => typing && ((typing = false), set(input.value));
+  input.onchange = send;
+  input.onkeydown = ({key, isComposing}) => void (key === "Enter" && !isComposing && send());  // JupyterLab cancels Enter's change event
   return (node, can, host) => {
     nameControl(box, input, node);
     input.placeholder = node.hint;

@@ -84,9 +84,9 @@ function drawFolded(box) {
     const close = () => (details.open = false);
     addEventListener("pointerdown", ({target}) => box.contains(target) || close());
     box.onkeydown = ({key}) => key === "Escape" && (close(), summary.focus());
-    details.ontoggle = () => {  // it must not reach past the window's edge
+    details.ontoggle = () => {  // it must not reach past the view's edge
       inner.style.left = "0";
-      inner.style.left = `${Math.min(0, document.documentElement.clientWidth - 8 - inner.getBoundingClientRect().right)}px`;
+      inner.style.left = `${Math.min(0, box.closest(".lab-view").getBoundingClientRect().right - inner.getBoundingClientRect().right)}px`;
     };
   }
   return (node, host) => {

@@ -29,7 +29,12 @@ def view(link: Link) -> View:
     yield Player(tour.as_json(), link.get("scene", dict.fromkeys(deeper, "")), deeper)
     hint = _("One HTML file that plays in any browser, offline.")
     saved = File(_("Download"), "tour.html", lambda: tour_html(tour).encode(), key="save_tour", help=hint, wide=True)
-    keys = Caption(_("Space plays and pauses. The arrow keys or a clicker go scene by scene. Point at any word."))
+    keys = Caption(
+        _(
+            "Point at any word. On a page of its own, Space plays and pauses, and the arrow keys or a clicker go scene "
+            "by scene."
+        )
+    )
     yield Sidebar([saved, Pointer(_("Explore Figure 1"), "figure_1"), keys])
     if language() != "en":
         yield Caption(_("This text is model-translated from English."))

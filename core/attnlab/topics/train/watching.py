@@ -1,5 +1,6 @@
 """One run: its curves, its outputs and its heads."""
 
+import random
 from collections.abc import Mapping
 from functools import partial
 
@@ -7,6 +8,7 @@ from attnlab import counts
 from attnlab.analysis.fine_tuning import BeforeAndAfter
 from attnlab.analysis.progress import Progress
 from attnlab.classroom.access import RUN, Access
+from attnlab.data.tasks import INDUCTION, repeating_text
 from attnlab.figures.curves import run_figure
 from attnlab.i18n import _
 from attnlab.recipes import train_command
@@ -66,7 +68,9 @@ def buttons(visitor: Access, progress: Progress, recorded: bool) -> View:
         return {"step": None}
 
     def to_heads() -> Pointer:
-        return Pointer("", "heads", {"model": f"recorded/{run.recipe}" if recorded else RUN + visitor.id_of(run)})
+        model = f"recorded/{run.recipe}" if recorded else RUN + visitor.id_of(run)
+        repeating = {"text": repeating_text(random.Random(0))} if run.config.data.name == INDUCTION else {}
+        return Pointer("", "heads", {"model": model, **repeating})
 
     if progress.status.active:
         label = _("Stopping…") if (stopping := run.stop_requested()) else _("Stop")
