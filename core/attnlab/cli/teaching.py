@@ -42,7 +42,6 @@ def grade(
     from attnlab.course.grading import report
     from attnlab.course.grading.sandbox import require_sandbox
     from attnlab.course.grading.submissions import read_submissions
-    from attnlab.exports.traces import as_csv
 
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise LabError(_("The output's name must end in one of: {choices}.").format(choices=".csv"))
@@ -55,9 +54,9 @@ def grade(
     columns, everyone = report.columns_for(notebooks), []
     for number, marked in enumerate(report.mark_all(notebooks, timeout, not no_sandbox), 1):
         everyone.append(marked)
-        tell(f"{number}/{len(notebooks)} {marked.path}: {report.row(marked, columns)[-1]}")
+        tell(f"{number}/{len(notebooks)} {marked.path}: {marked.total}")
     print(summary := report.summary(everyone, others))
-    table = as_csv(["submission", *columns, "total"], (report.row(each, columns) for each in everyone))
+    table = report.marks_csv(everyone, columns)
     folder = report.save(output, table, everyone, summary)
     tell(_("The marks are in {path}, and each student's feedback in {folder}.").format(path=output, folder=folder))
 

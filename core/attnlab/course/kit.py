@@ -58,6 +58,8 @@ def translator() -> Kit:
 
 def untrained(seed: int) -> Kit:
     """Random weights for a small model of digits."""
+    if type(seed) is not int or not 0 <= seed < 2**63:
+        raise LabError(_("Set SEED to your student number, a whole number."))
     pieces = ["<pad>", "<unk>", "<s>", "</s>", *"0123456789"]
 
     def encode(text: str) -> list[int]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch import Tensor
@@ -12,6 +13,7 @@ from torch import Tensor
 from attnlab.course.exercises import attention, layers, searches, small, training_loop
 from attnlab.course.exercises.calling import Outcome, Problem, call
 from attnlab.course.exercises.exercise import Case, Exercise, Function
+from attnlab.course.exercises.shortcuts import unwatched
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
@@ -36,13 +38,21 @@ ASSIGNMENT = {
     "train": training_loop.TRAIN,
 }
 EXERCISES = LAB | ASSIGNMENT
-_PARTS_OF_A_LAYER = "layer_norm", "feed_forward", "attend"
+_ATTENDING = "attention", "attend"
+_ENCODING = *_ATTENDING, "layer_norm", "feed_forward"
 BUILDS_ON = {
     "multi_head_attention": ("attention",),
-    "encoder_layer": _PARTS_OF_A_LAYER,
-    "decoder_layer": _PARTS_OF_A_LAYER,
-    "transformer": (*_PARTS_OF_A_LAYER, "encoder_layer", "decoder_layer", "embed"),
+    "attend": ("attention",),
+    "encoder_layer": _ENCODING,
+    "decoder_layer": (*_ENCODING, "causal_mask"),
+    "embed": ("sinusoids",),
+    "transformer": (*_ENCODING, "causal_mask", "sinusoids", "encoder_layer", "decoder_layer", "embed"),
 }
+
+
+def stand_ins(name: str) -> dict[str, Function]:
+    """The lab's own versions of the functions that an exercise may call, so that a slip costs only its own mark."""
+    return {each: unwatched(EXERCISES[each].reference) for each in BUILDS_ON.get(name, ())}
 
 
 @dataclass(frozen=True)
@@ -147,4 +157,13 @@ def check(name: str, function: Function, strict: bool = False) -> Result:
     if not callable(function):
         return Result(False, _("Give the function itself, without calling it."))
     examination, refused = Examination(EXERCISES[key]), EXERCISES[key].refused if strict else None
-    return examination.judge(call(function, case, refused) for case in examination.cases)
+    result = examination.judge(call(function, case, refused) for case in examination.cases)
+    theirs = getattr(function, "__globals__", {})
+    if result or not (ours := {each: right for each, right in stand_ins(key).items() if callable(theirs.get(each))}):
+        return result
+    with patch.dict(theirs, ours):
+        alone = examination.judge(call(function, case, refused) for case in examination.cases)
+    if not alone:
+        return alone
+    wrong = next((each for each in ours if not check(each, theirs[each], strict)), ", ".join(ours))
+    return Result(False, _("This function is right, but it calls your {name}, which is not.").format(name=wrong))

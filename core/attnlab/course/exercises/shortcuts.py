@@ -1,11 +1,12 @@
 """Noticing that a student's function hands its exercise to a library."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+import torch
 from torch.overrides import TorchFunctionMode
 
 _OURS = "attnlab."
@@ -45,6 +46,21 @@ def library_calls() -> Iterator[list[str]]:
             yield names
         finally:
             sys.setprofile(before)
+
+
+def unwatched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function`, as a student's code may call it."""
+
+    def run(*arguments: Any, **keywords: Any) -> Any:
+        watching = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            with torch._C.DisableTorchFunction():
+                return function(*arguments, **keywords)
+        finally:
+            sys.setprofile(watching)
+
+    return run
 
 
 def first_refused(names: Sequence[str], refused: Sequence[str]) -> str | None:

@@ -16,7 +16,7 @@ from traitlets.config import Config
 
 import attnlab
 from attnlab.course.exercises.calling import Problem, call
-from attnlab.course.exercises.checking import Result
+from attnlab.course.exercises.checking import Result, stand_ins
 from attnlab.course.exercises.exercise import Case
 from attnlab.course.grading.versions import Versions
 
@@ -70,8 +70,8 @@ class Notebook:
     def count_versions(self, exercise: str) -> int:
         return len(self._versions[exercise].newest_first)
 
-    def answer(self, exercise: str, age: int, cases: Sequence[Case], refused: Sequence[str]) -> list[Any]:
-        with self._versions[exercise].restored(age) as function:
+    def answer(self, exercise: str, age: int, cases: Sequence[Case], refused: Sequence[str], alone: bool) -> list[Any]:
+        with self._versions[exercise].restored(age, stand_ins(exercise) if alone else {}) as function:
             outcomes = [call(function, case, refused) for case in cases]
         return [
             (each.text[:LONGEST_CAUSE], each.shows_input) if isinstance(each, Problem) else each for each in outcomes

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from attnlab.course.exercises.calling import Problem
 from attnlab.course.exercises.checking import ASSIGNMENT, BUILDS_ON, LAB, Examination, Result
+from attnlab.course.grading.answers import has_questions, judge_answers
 from attnlab.course.grading.kernel import Kernel, Lost, new_kernel
 from attnlab.course.grading.statements import only_defines, parsed
 from attnlab.course.grading.submissions import Submission
@@ -24,10 +25,11 @@ class Marked:
     path: str
     results: dict[str, Result] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on the file, and on its cells
+    seed: int | None = None  # of the assignment's questions
 
-    def wrong_part_of(self, name: str) -> str | None:
-        """An earlier exercise whose mistake may be all that is wrong with this one."""
-        return next((each for each in BUILDS_ON.get(name, ()) if not self.results[each]), None)
+    @property
+    def total(self) -> int:
+        return sum(map(bool, self.results.values()))
 
 
 def exercises_of(submission: Submission) -> list[str]:
@@ -121,9 +123,17 @@ class _Marker:
         return Result(False, _("The notebook has no function called {name}.").format(name=name))
 
     def _judged(self, kernel: Kernel, name: str, age: int) -> tuple[bool, Result]:
+        """With the lab's versions of the functions that it calls. The student's own may take other arguments."""
+        ran, result = self._called(kernel, name, age, alone=True)
+        if result or name not in BUILDS_ON:
+            return ran, result
+        own = self._called(kernel, name, age, alone=False)
+        return own if own[1] or (own[0] and not ran) else (ran, result)
+
+    def _called(self, kernel: Kernel, name: str, age: int, alone: bool) -> tuple[bool, Result]:
         examination = self._examinations[name]
         kernel.restart_clock()
-        reply = kernel.ask("answer", name, age, examination.cases, examination.exercise.refused)
+        reply = kernel.ask("answer", name, age, examination.cases, examination.exercise.refused, alone)
         try:
             outcomes = [Problem(*each) if isinstance(each, tuple) else each for each in reply]
             return any(isinstance(each, Tensor) for each in outcomes), examination.judge(outcomes)
@@ -148,6 +158,10 @@ def mark(submission: Submission, examinations: Mapping[str, Examination], timeou
             marker.run_cells(kernel)
             for name in names:
                 marker.examine(kernel, name)
+    if has_questions(submission):
+        statements = (each for cell in submission.cells for each in _cell(cell.source, False).statements)
+        marker.marked.seed, answered = judge_answers(statements)
+        marker.marked.results |= answered
     if failed := [_failed_cell(number, cell) for number, cell in enumerate(marker.cells, 1) if cell.cause]:
         heading = _("These cells had an error. That costs a mark only where an exercise below is wrong.")
         marker.marked.notes.insert(0, "\n".join([heading, *failed]))

@@ -12,9 +12,11 @@ import torch
 
 from attnlab.course.exercises.checking import EXERCISES, Examination
 from attnlab.course.exercises.exercise import other_inputs
+from attnlab.course.grading.answers import QUESTIONS, has_questions
 from attnlab.course.grading.kernel import MOST_BYTES
 from attnlab.course.grading.marking import Marked, exercises_of, mark
 from attnlab.course.grading.submissions import Submission
+from attnlab.exports.traces import as_csv
 from attnlab.i18n import _
 from attnlab.outputs import set_aside
 from attnlab.resources import free_host_bytes, usable_cores
@@ -27,21 +29,26 @@ _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 def columns_for(submissions: Sequence[Submission]) -> list[str]:
     readable = [each for each in submissions if not each.damage] or submissions
     present = {name for each in readable for name in exercises_of(each)}
-    return [name for name in EXERCISES if name in present]
+    return [*(name for name in EXERCISES if name in present), *QUESTIONS * any(map(has_questions, readable))]
 
 
 def mark_all(submissions: Sequence[Submission], timeout: float, sandboxed: bool) -> Iterator[Marked]:
     """The whole class gets the same inputs, which are new at each marking."""
     torch.set_num_threads(1)
     with other_inputs(1 + secrets.randbelow(2**30)):
-        examinations = {name: Examination(EXERCISES[name]) for name in columns_for(submissions)}
+        examinations = {name: Examination(EXERCISES[name]) for name in columns_for(submissions) if name in EXERCISES}
     with ThreadPoolExecutor(max(1, min(usable_cores(), int(free_host_bytes() / MOST_BYTES)))) as pool:
         yield from pool.map(lambda each: mark(each, examinations, timeout, sandboxed), submissions)
 
 
-def row(marked: Marked, columns: Sequence[str]) -> list[object]:
-    marks = [int(bool(marked.results.get(name))) for name in columns]
-    return [marked.path, *marks, sum(marks)]
+def marks_csv(everyone: Sequence[Marked], columns: Sequence[str]) -> bytes:
+    """With the seeds, so that the teacher can compare them with the students' numbers."""
+    seeded = QUESTIONS[0] in columns
+    rows = (
+        [each.path, *(int(bool(each.results.get(name))) for name in columns), each.total, *[each.seed] * seeded]
+        for each in everyone
+    )
+    return as_csv(["submission", *columns, "total", *["seed"] * seeded], rows)
 
 
 def feedback_name(marked: Marked) -> str:
@@ -51,14 +58,8 @@ def feedback_name(marked: Marked) -> str:
 
 
 def feedback(marked: Marked) -> str:
-    total = _("Total: {right} of {count}").format(
-        right=sum(map(bool, marked.results.values())), count=len(marked.results)
-    )
-    results = []
-    for name, result in marked.results.items():
-        part = None if result else marked.wrong_part_of(name)
-        hint = "\n" + _("It builds on your {name}, which is wrong. Mend that first.").format(name=part)
-        results.append(f"{name}{hint if part else ''}\n{result}")
+    total = _("Total: {right} of {count}").format(right=marked.total, count=len(marked.results))
+    results = [f"{name}\n{result}" for name, result in marked.results.items()]
     return "\n\n".join([marked.path, *([total] if marked.results else []), *marked.notes, *results]) + "\n"
 
 
@@ -67,7 +68,7 @@ def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:
         (name, result.message.partition("\n")[0][:200])
         for marked in everyone
         for name, result in marked.results.items()
-        if not (result or marked.wrong_part_of(name))
+        if not result and name in EXERCISES
     )
     return [f"{count} × {name}: {message}" for (name, message), count in found.most_common(MISTAKES_LISTED)]
 
@@ -75,6 +76,10 @@ def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:
 def summary(everyone: Sequence[Marked], other_files: Sequence[str]) -> str:
     mistakes = commonest_mistakes(everyone)
     lines = [_("The commonest mistakes:"), *mistakes] if mistakes else [_("No mistakes were found.")]
+    for seed, count in Counter(each.seed for each in everyone if each.seed is not None).items():
+        if count > 1:
+            names = ", ".join(each.path for each in everyone if each.seed == seed)
+            lines.append(_("These share the seed {seed}: {names}").format(seed=seed, names=names))
     lines += [f"{each.path}: {each.notes[0]}" for each in everyone if not each.results]
     if other_files:
         lines.append(_("Not notebooks, and so not marked: {names}").format(names=", ".join(other_files)))

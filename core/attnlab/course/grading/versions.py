@@ -58,8 +58,8 @@ class Versions:
                 del self.newest_first[MOST_VERSIONS - 3 : -3]  # the first few are the likeliest to be the answer
 
     @contextmanager
-    def restored(self, age: int) -> Iterator[Any]:
-        version = self.newest_first[age]
+    def restored(self, age: int, stand_ins: Names) -> Iterator[Any]:
+        version = self.newest_first[age] | stand_ins
         final = {name: self._names.get(name, UNBOUND) for name in version}
         _bind(self._names, version)
         try:
