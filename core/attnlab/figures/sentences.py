@@ -64,5 +64,6 @@ def sentence_html(
     return f'<div class="sentence{" minor" if minor else ""}"><small>{escape(caption)}</small><div>{words}</div></div>'
 
 
-def sentences_html(sentences: Sequence[str]) -> str:
-    return f'{CSS}<div class="sentences">{"".join(sentences)}</div>'
+def sentences_html(sentences: Sequence[str], given: bool = False) -> str:
+    """A lesson's veil leaves those in sight that are `given`."""
+    return f'{CSS}<div class="sentences{" given" * given}">{"".join(sentences)}</div>'

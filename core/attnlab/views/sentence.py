@@ -38,9 +38,9 @@ def notes(link: Link, opened: OpenModel, text: str, found: Iterable[str | None],
     return blocks
 
 
-def changed_line(caption: str, text: str, against: str) -> Html:
+def changed_line(caption: str, text: str, against: str, given: bool = False) -> Html:
     """With the words marked in which it differs."""
-    return Html(sentences_html([sentence_html(caption, text, against=against)]))
+    return Html(sentences_html([sentence_html(caption, text, against=against)], given))
 
 
 def output_caption(model: Subject) -> str:
@@ -89,7 +89,7 @@ def sentence(
         lines.append(sentence_html(_("Reference"), example.reference, minor=True))
     if scope := trained_on(opened.data):
         lines.append(sentence_html(_("Trained only on"), scope, minor=True))
-    yield Html(sentences_html(lines))
+    yield Html(sentences_html(lines, given=True))
     on_own_output = opened.subject.output_notes(trace.source, own)  # the trace lacks them under a target of the user's
     yield from notes(link, opened, trace.source, dict.fromkeys([*trace.notes, *on_own_output]))
     return trace

@@ -37,6 +37,7 @@ def controls() -> Controls:
         "symmetry": _("Find the symmetry"),
         "reorder": _("Reorder the tokens"),
     }
+    hidden = {"none": _("None"), "later": _("The later steps"), "result": _("This step too")}
     label = _("{matrix}, row {row}, column {column}")
     cells = {
         key: Box(
@@ -51,7 +52,7 @@ def controls() -> Controls:
         "dimensions": Buttons(_("Dimensions"), numbers((2, 3, 4))),
         "scaled": Switch(_("Divide by √d_k"), default=True),
         "causal": Switch(_("Causal mask")),
-        "hidden": Switch(_("Hide the result"), help=_("Work it out first. Its ingredients stay in sight.")),
+        "hidden": Menu(_("Hide"), hidden, always=False),
         "two_heads": Switch(_("A second head")),
         "hand_head": Buttons(_("Head shown"), numbers((1, 2))),
         "order": Menu(

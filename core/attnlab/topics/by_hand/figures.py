@@ -45,11 +45,13 @@ def _ingredients(chosen: Cell, cell: Cell) -> bool:
     }.get(step, False)
 
 
-def matrices_figure(worked: Worked, names: Sequence[str], chosen: Cell, hidden: bool = False) -> Spec:
-    """If `hidden`, the chosen cell is a question mark, and all that would give it away is blank."""
-    later = STEPS[STEPS.index(chosen[0]) :] if hidden else ()
+def matrices_figure(worked: Worked, names: Sequence[str], chosen: Cell, hidden: str = "none") -> Spec:
+    """A hidden step is blank, but for a question mark in the chosen cell."""
+    later = STEPS[STEPS.index(chosen[0]) + (hidden == "later") :] if hidden != "none" else ()
+    blank = "\u00a0"  # Plotly never fills a text that it has drawn as empty
     texts = [
-        "?" * (cell == chosen) if cell[0] in later else short(worked.steps[cell[0]][cell[1:]]) for cell in cells(worked)
+        short(worked.steps[cell[0]][cell[1:]]) if cell[0] not in later else "?" if cell == chosen else blank
+        for cell in cells(worked)
     ]
     wide, narrow = (_matrices(worked, names, chosen, texts, *size) for size in ((len(STEPS), 1500), (2, 480)))
     return wide | {"narrow": narrow}

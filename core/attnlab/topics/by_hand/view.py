@@ -91,13 +91,13 @@ def worked_example(link: Link, width: int, scaled: bool, causal: bool) -> View:
     hidden = link.get("hidden")
     yield Chart(matrices_figure(worked, names, chosen, hidden), "matrices", lambda index: {"cell": list(by_id)[index]})
     finding = compute.arithmetic(worked, *chosen, names)
-    if hidden:
+    if hidden == "result":
         finding = _("Work out {cell} from the orange cells.").format(cell=cell_name(worked, names, chosen))
         if chosen[0] in "qkv":
             finding = _("Work out {cell} from X and {matrix}.")
             finding = finding.format(cell=cell_name(worked, names, chosen), matrix=title(chosen[0]))
     yield Row([Finding(finding), Widget("cell")])
-    if hidden:
+    if hidden != "none":
         return
     yield Chart(arrows_figure(worked, names, plane), "arrows")
     if len(heads) > 1:

@@ -97,7 +97,7 @@ def future(link: Link) -> View:
     changed = "".join([*words[:place], replacement, " " if words[place].endswith(" ") else "", *words[place + 1 :]])
     with link.work.computing():
         change = FutureChange.of(opened.own, trace.source, trace.target, changed, link.models.most_tokens)
-    yield changed_line(_("Changed target"), changed, trace.target)
+    yield changed_line(_("Changed target"), changed, trace.target, given=True)
     masked, unmasked = (share_text(each[: change.first_changed].max()) for each in (change.masked, change.unmasked))
     finding = _(
         "Predictions before the changed word move by {masked} with the causal mask, and by up to {unmasked} without it."

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from attnlab import counts
 from attnlab.figures.sentences import percent
 from attnlab.figures.style import head_colour
 from attnlab.i18n import _
@@ -13,7 +12,7 @@ from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.lanes import common_limit, labels_of, rounded, signed, vectors
 from attnlab.topics.play.matrix_form import equation_shots, is_equation_1, product_shots
 from attnlab.topics.play.reading import WORDS, layer_input, place_of, ribbons_of
-from attnlab.topics.play.scenes import KEY, QUERY, VALUE, VECTOR, Numbers, Scene, Shot, Words
+from attnlab.topics.play.scenes import KEY, QUERY, SCORE, VALUE, VECTOR, WEIGHT, Numbers, Scene, Shot, Words
 from attnlab.views.blocks import Pointer
 
 SHOWN_HEADS = 4
@@ -51,9 +50,9 @@ def attention(model: Subject, journey: Journey) -> list[Scene]:
         [signed(each) if visible else "" for each, visible in zip(*row, strict=True)]
         for row in zip(scores, seen, strict=True)
     ]
-    scored = Numbers(name="numbers", label=_("Score"), values=rounded(scores * seen, 2), texts=texts, colour=QUERY)
+    scored = Numbers(name="numbers", label=_("Score"), values=rounded(scores * seen, 2), texts=texts, colour=SCORE)
     texts = [list(map(percent, row)) for row in weights]
-    weighted = replace(scored, label=_("Weight"), values=rounded(weights), texts=texts, tips=flow.tips)
+    weighted = replace(scored, label=_("Weight"), values=rounded(weights), texts=texts, colour=WEIGHT, tips=flow.tips)
     carried = replace(flow, colours={str(head): VALUE}, focused=True, tips=())
     pouring = [WORDS, weighted, replace(values, origin="read"), carried, replace(gathered, focused=True), top[1]]
     everyone = (
@@ -72,7 +71,10 @@ def attention(model: Subject, journey: Journey) -> list[Scene]:
             ).format(**said),
             Shot([WORDS, own, replace(threads, colours={str(head): VECTOR}), top[1]], 5.5, lit, asker),
             deeper=Pointer(_("How context changes a word"), "words", {"stage": "context"}),
-            note=_("The model does this in several rounds. We watch the round that shows it most clearly."),
+            note=_(
+                "The model does this in several rounds. We watch the clearest, so earlier ones may have changed these "
+                "vectors."
+            ),
         ),
         scene(
             "roles",
@@ -92,7 +94,10 @@ def attention(model: Subject, journey: Journey) -> list[Scene]:
                 "matrices are what is learned. Every token uses the same three."
             ),
             *product_shots(model, journey, own, (queries, keys, values), lit),
-            note=_("Only the first numbers are drawn, and grey is negative. Most models also add a learned bias."),
+            note=_(
+                "Only the first numbers are drawn, and grey is negative. Most models also add a learned constant to "
+                "each result."
+            ),
         ),
         scene(
             "scores",
@@ -112,7 +117,7 @@ def attention(model: Subject, journey: Journey) -> list[Scene]:
             _("The scores become attention weights, which add up to 100%. “{other}” gets {share}.").format(**said),
             Shot([WORDS, weighted, keys, threads, *top], 4, lit, asker),
             deeper=Pointer(_("Why the scores are scaled first"), "scaling"),
-            note=_("A score that is higher by 1 gets 2.7 times the weight. This rule is called the softmax.")
+            note=_("Each weight is exp(score), divided by the sum of them all. This rule is called the softmax.")
             if exponential
             else "",
         ),
@@ -135,12 +140,15 @@ def attention(model: Subject, journey: Journey) -> list[Scene]:
         scene(
             "equation",
             _(
-                "One head, for all tokens at once, is the paper's Equation 1. Each token is a row: compare every query "
-                "with every key, turn the scores into weights, and mix the values."
+                "One head is Equation 1 of the paper “Attention Is All You Need”. Each token is a row: compare every "
+                "query with every key, turn the scores into weights, and mix the values."
             ),
             *equation_shots(journey, (queries, keys, values), gathered, lit),
             deeper=Pointer(_("Work it out by hand"), "by_hand"),
-            note=_("Dividing by √d_k keeps the scores small, so that the softmax still responds to a change in them.")
+            note=_(
+                "Without ÷ √d_k, long vectors give such large scores that one key takes all the weight, and learning "
+                "stalls."
+            )
             if as_in_the_paper
             else _("This model computes its weights a little differently. The cards show its own numbers."),
         ),
@@ -157,10 +165,13 @@ def _other_heads(journey: Journey, asking: Words) -> list[Scene]:
     ]
     together = replace(ribbons_of(journey, range(count), layer), label=_("All heads"))
     shots = [*(Shot([WORDS, each, asking], 1.2, lit) for each in alone), Shot([WORDS, together, asking], 2.4, lit)]
-    caption = _("{count} heads do this in parallel, each shown in its own colour. Each can attend to different tokens.")
+    caption = _(
+        "{count} heads do this side by side, each with three matrices of its own, and shown in its own colour. Their "
+        "mixes are then joined end to end."
+    )
     deeper = Pointer(_("See every head"), "heads", {"attention": journey.stack})
     place, note = (
         place_of(journey, _("Attention")),
         _("Point at a token to see its ribbons alone."),
     )
-    return [Scene("heads", caption.format(count=counts.layers(count)), shots, deeper, place, note)] if others else []
+    return [Scene("heads", caption.format(count=count), shots, deeper, place, note)] if others else []

@@ -10,7 +10,7 @@ from attnlab.i18n import _
 from attnlab.subjects.subject import Subject
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.lanes import SHOWN_NUMBERS, labels_of, rounded
-from attnlab.topics.play.scenes import SCORE, VECTOR, WEIGHT, Equation, Product, Shot, Vectors, Words
+from attnlab.topics.play.scenes import SCORE, WEIGHT, Equation, Product, Shot, Vectors, Words
 
 
 def _corner(model: Subject, journey: Journey, letter: str) -> list[list[float]]:
@@ -71,7 +71,7 @@ def equation_shots(journey: Journey, roles: Sequence[Vectors], mix: Vectors, lit
         named(scored, _("Scores"), count),
         named(weighted, _("Weights"), count),
         named(values, _("Values V"), d_v),
-        named(replace(mix, colour=VECTOR), _("Mixes"), d_v),
+        named(mix, _("Mixes"), d_v),
     ]
     terms = [("softmax(", "weights"), ("Q", "query"), ("Kᵀ", "key"), (" ÷ √d_k", "scores"), (")", "weights")]
     terms += [(" V", "value"), (" = ", ""), ("Attention(Q, K, V)", "mix")]

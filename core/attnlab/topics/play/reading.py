@@ -131,7 +131,7 @@ def _sum(journey: Journey) -> tuple[Scene, Array]:
         )
     elif norm_after:
         caption = _(
-            "The attention output is added to each token's vector (a residual connection), and the sum is normalised."
+            "The attention output is added to each token's vector (a residual connection), and the sum is rescaled."
         )
     else:
         caption = _("The attention output is added to each token's own vector. This is a residual connection.")
@@ -162,9 +162,10 @@ def layers(journey: Journey) -> list[Scene]:
         [Shot(lanes[:4], 1.5, lit[:1]), Shot(lanes, 3.1, lit)],
         Pointer(_("Inside the feed-forward block"), "feed_forward", {"stack": stack, "ff_layer": layer}),
         place_of(journey, _("Feed-forward")),
-        _("A spike is an active neuron. The middle cards show {shown} of the network's {count:,} neurons.").format(
-            shown=min(SHOWN_NEURONS, hidden.shape[1]), count=hidden.shape[1]
-        ),
+        _(
+            "A neuron is one of the numbers inside the network. The middle cards show {shown} of the network's "
+            "{count:,} neurons."
+        ).format(shown=min(SHOWN_NEURONS, hidden.shape[1]), count=hidden.shape[1]),
     )
     count, piles = len(journey.trace.attention(stack)), [list[Lane]([WORDS])]
     shown = np.linspace(0, count - 1, min(count, SHOWN_LAYERS)).round().astype(int).tolist()
@@ -185,7 +186,9 @@ def layers(journey: Journey) -> list[Scene]:
         [Shot(each, 2.4 if each is piles[-1] else 1.1, whole_layer) for each in piles[1:]],
         Pointer(_("How context changes a word"), "words", {"stage": "context"}),
         place_of(journey, _("All layers")),
-        _("A ribbon's colour is its head. Both count from 0. The head that we watched: {head}.").format(head=watched)
+        _("A ribbon's colour is its head. Layers and heads count from 0. The head that we watched: {head}.").format(
+            head=watched
+        )
         + ("" if count == len(shown) else " " + _("Four of the layers are drawn.")),
     )
     return [added, alone, climb]

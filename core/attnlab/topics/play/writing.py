@@ -75,7 +75,10 @@ def poster(journey: Journey) -> Scene:
         if journey.stack == "encoder"
         else _("This model is a decoder alone, like GPT. It reads a text and writes on. Press Play to watch how.")
     )
-    note = _("A ribbon shows how much an output word drew on an input word. Point at any word.")
+    note = _(
+        "A ribbon shows how much an output word drew on an input word. A dot marks the rest of a word. Point at any "
+        "word."
+    )
     return Scene("start", caption, [Shot(_desk(journey), 0.1)], _figure_1(), _("The Transformer"), note)
 
 
