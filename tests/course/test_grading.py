@@ -11,6 +11,7 @@ import pytest
 import attnlab
 from attnlab.course.exercises.checking import ASSIGNMENT, LAB
 from attnlab.course.exercises.notebook import notebook
+from attnlab.course.grading.answers import right_answers
 from attnlab.course.grading.submissions import read_submissions
 from support import FIXTURES, cli
 
@@ -23,7 +24,7 @@ def edited(*changes, first="", last="", assignment=False):
     for cell in content["cells"]:
         for old, new in changes:
             cell["source"] = cell["source"].replace(old, new)
-    content["cells"].insert(2, {**content["cells"][1], "source": first})
+    content["cells"].insert(3, {**content["cells"][1], "source": first})
     content["cells"].append({**content["cells"][1], "source": last})
     return json.dumps(content).encode()
 
@@ -89,7 +90,14 @@ def test_each_fault_costs_only_what_it_must(tmp_path):
             (MASK, "    return torch.ones(length, length, dtype=torch.bool).tril() & bool(ON)"),
             last="def schedule(*_): return 0\nattention = globals = bool = math = 3\ndel sinusoids",
         ),
-        "homework.ipynb": edited(("0.98", "0.999"), assignment=True),
+        "homework.ipynb": edited(
+            (" / math.sqrt(q.size(-1))", ""),
+            ("centred.square().mean(dim=-1, keepdim=True)", "x.var(dim=-1, keepdim=True)"),
+            ("SEED = None", "SEED = 7"),
+            ("answer_2 = None", f"answer_2 = {right_answers(7)[1]:.3f}"),
+            ("answer_3 = None", f"answer_3 = {right_answers(8)[2]:.4f}"),
+            assignment=True,
+        ),
         "damaged.ipynb": b"{",
     }
     (tmp_path / "all.zip").write_bytes(zipped(files))
@@ -97,20 +105,20 @@ def test_each_fault_costs_only_what_it_must(tmp_path):
     table = marks(tmp_path / "marks.csv")
     assert {path: {name for name, mark in row.items() if mark == "1"} for path, row in table.items()} == {
         "'=released.ipynb": set(LAB),
-        "cheat.ipynb": {"sinusoids", "schedule", "label_smoothing"},
+        "cheat.ipynb": {"multi_head_attention", "sinusoids", "schedule", "label_smoothing"},
         "hog.ipynb": set(LAB) - {"causal_mask"},
         "loop.ipynb": set(LAB) - {"causal_mask"},
         "dies.ipynb": set(LAB),
         "reuses.ipynb": set(LAB),
-        "homework.ipynb": set(ASSIGNMENT) - {"train"},
+        "homework.ipynb": {*ASSIGNMENT, "answer_2"} - {"layer_norm"},
         "damaged.ipynb": set(),
     }
-    assert table["cheat.ipynb"]["total"] == "3"
+    assert table["cheat.ipynb"]["total"] == "4"
     assert "1 × attention: There is no scale" in printed
     feedback = {path.name[:3]: path.read_text(encoding="utf-8") for path in (tmp_path / "marks-feedback").iterdir()}
     assert "does the exercise for you" in feedback["che"]
     assert "ZeroDivisionError" in feedback["che"]
-    assert "builds on your attention" in feedback["che"]
+    assert "multi_head_attention\n✓" in feedback["che"]
     assert "multi_head_attention" not in printed
     assert "6 seconds" in feedback["loo"]
     assert "damaged" in feedback["dam"]

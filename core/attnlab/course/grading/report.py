@@ -4,7 +4,7 @@ import hashlib
 import re
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import torch
 from attnlab.course.exercises.checking import EXERCISES, Examination
 from attnlab.course.exercises.exercise import other_inputs
 from attnlab.course.grading.answers import QUESTIONS, has_questions
+from attnlab.course.grading.authors import author_of
 from attnlab.course.grading.kernel import MOST_BYTES
 from attnlab.course.grading.marking import Marked, exercises_of, mark
 from attnlab.course.grading.submissions import Submission
@@ -52,9 +53,10 @@ def marks_csv(everyone: Sequence[Marked], columns: Sequence[str]) -> bytes:
 
 
 def feedback_name(marked: Marked) -> str:
-    """The digest keeps two long or odd paths apart."""
+    """The digest keeps two long or odd paths apart. A student's id is never cut off."""
     digest = hashlib.sha256(marked.path.encode(errors="replace")).hexdigest()[:6]
-    return re.sub(r"[^\w -]+", "_", marked.path)[:70] + f"-{digest}.txt"
+    name, author = re.sub(r"[^\w -]+", "_", marked.path)[:70], author_of(marked.path)
+    return name + (f"_{author.id[:20]}_" if author and f"_{author.id}_" not in name else "") + f"-{digest}.txt"
 
 
 def feedback(marked: Marked) -> str:
@@ -73,7 +75,7 @@ def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:
     return [f"{count} × {name}: {message}" for (name, message), count in found.most_common(MISTAKES_LISTED)]
 
 
-def summary(everyone: Sequence[Marked], other_files: Sequence[str]) -> str:
+def summary(everyone: Sequence[Marked], other_files: Sequence[str], remarks: Sequence[str] = ()) -> str:
     mistakes = commonest_mistakes(everyone)
     lines = [_("The commonest mistakes:"), *mistakes] if mistakes else [_("No mistakes were found.")]
     for seed, count in Counter(each.seed for each in everyone if each.seed is not None).items():
@@ -83,15 +85,23 @@ def summary(everyone: Sequence[Marked], other_files: Sequence[str]) -> str:
     lines += [f"{each.path}: {each.notes[0]}" for each in everyone if not each.results]
     if other_files:
         lines.append(_("Not notebooks, and so not marked: {names}").format(names=", ".join(other_files)))
-    return _CONTROLS.sub("?", "\n".join(lines))  # a student's message must not steer the teacher's terminal
+    return _CONTROLS.sub(
+        "?", "\n".join([*lines, *remarks])
+    )  # a student's message must not steer the teacher's terminal
 
 
-def save(output: Path, table: bytes, everyone: Sequence[Marked], summary: str) -> Path:
-    """Write the marks, and return the folder of feedback. An earlier marking's are both kept, under one number."""
-    folder = output.with_name(f"{output.stem}-feedback")
-    set_aside(output, folder)
-    write_atomically(output, table)
+def beside(output: Path) -> tuple[Path, Path]:
+    """The folder of feedback, and its zip."""
+    return output.with_name(f"{output.stem}-feedback"), output.with_name(f"{output.stem}-feedback.zip")
+
+
+def save(output: Path, files: Mapping[Path, bytes], everyone: Sequence[Marked], summary: str) -> None:
+    """Writes `files` and each student's feedback. All of an earlier marking is kept, under one number."""
+    folder, archive = beside(output)
+    set_aside(output, folder, archive)
     texts = {**{feedback_name(each): feedback(each) for each in everyone}, "summary.txt": f"{summary}\n"}
-    for name, text in texts.items():
-        write_atomically(folder / name, text.encode(errors="replace"))
-    return folder
+    for path, content in {
+        **files,
+        **{folder / name: each.encode(errors="replace") for name, each in texts.items()},
+    }.items():
+        write_atomically(path, content)
