@@ -1,5 +1,6 @@
 """The assignment: its references against the lab's model, its named mistakes, and the refusal of library calls."""
 
+import ast
 from functools import partial
 
 import pytest
@@ -17,6 +18,7 @@ from attnlab.course.exercises.checking import ASSIGNMENT, EXERCISES, Examination
 from attnlab.course.exercises.exercise import other_inputs
 from attnlab.course.exercises.functional import Model, weights_of
 from attnlab.course.exercises.notebook import notebook
+from attnlab.course.grading.answers import judge_answers
 from attnlab.model.transformer import Transformer
 from attnlab.views.blocks import Notice
 
@@ -118,10 +120,38 @@ def test_a_translated_notebook_has_the_same_code_and_only_the_teachers_has_answe
         assert "练习" in str(notebook(True, assignment))
     assert "are public" in str(notebook(True, assignment))
     assert "are public" not in str(notebook(False, assignment))
-    assert "return" not in "".join(cell["source"] for cell in code(False, assignment) if not cell["metadata"])
+    assert "return " not in "".join(cell["source"] for cell in code(False, assignment) if not cell["metadata"])
 
 
 @pytest.mark.parametrize(("challenge", "w_q"), [("copy", (-4, 0, 0, 1)), ("average", (-8, -4, -8, -4))])
 def test_the_teachers_answers_solve_the_challenges(challenge, w_q):
     cells = dict(zip(("q1_00", "q1_01", "q1_10", "q1_11"), w_q, strict=True))
     assert shown(Notice, "by_hand", challenge=challenge, **cells)[0].level == "success"
+
+
+def test_a_check_names_the_function_that_is_at_fault(solved, monkeypatch):
+    monkeypatch.setitem(solved, "layer_norm", lambda x, w: x)
+    assert "calls your layer_norm" in attnlab.check("transformer", solved["transformer"], strict=True).message
+
+
+@pytest.mark.parametrize("seed", [3, 20261234])
+def test_the_seeded_answers_are_what_a_students_own_code_gives(solved, seed, monkeypatch):
+    def losses(steps, rate_of):
+        digits = kit.untrained(seed)
+
+        def loss_of(batch):
+            logits = solved["transformer"](*batch[:2], digits.weights, digits.heads)
+            return functional.cross_entropy(logits.flatten(0, 1), batch[2].flatten(), ignore_index=0)
+
+        return solved["train"](digits.parameters, loss_of, kit.digit_batches(steps, seed), rate_of)
+
+    usual = losses(20, lambda step: 0.005 * min(step / 100, 1 - step / 1000))
+    answers = [usual[0], usual[19], losses(3, lambda _step: 0.005)[2]]
+    monkeypatch.setitem(solved, "sinusoids", torch.zeros)
+    typed = "".join(f"answer_{at} = {each:.4f}\n" for at, each in enumerate([*answers, losses(1, float)[0]], 1))
+
+    def right(code):
+        return sum(map(bool, judge_answers(ast.parse(code).body)[1].values()))
+
+    assert [right(f"SEED = {each}\n{typed}") for each in (seed, seed + 1, None, "'x'")] == [4, 0, 0, 0]
+    assert right(f"SEED, STEPS = {seed}, 9\nanswer_1 = losses[0]\nanswer_2 = '{usual[19]}'") == 1

@@ -24,11 +24,20 @@ def _parts(name: str, code: str) -> list[str]:
     return re.split(r"```python\n(.*?)```", text, flags=re.DOTALL)
 
 
-def notebook(solutions: bool, assignment: bool = False) -> dict[str, Any]:
+def _installer(address: str) -> str:
+    if address.startswith("-") or not address.isprintable():
+        raise LabError(
+            _("Give an address that pip takes, such as https://example.org/attention_lab-1.0-py3-none-any.whl.")
+        )
+    return _parts("install", "en")[1].replace('""  # address', repr(address.strip()))
+
+
+def notebook(solutions: bool, assignment: bool = False, install_from: str = "") -> dict[str, Any]:
     name = "assignment" if assignment else "lab"
     parts = _parts(name, language())
     blank = "    raise NotImplementedError  # your code here\n"
     parts[1::2] = [_SOLUTION.sub(r"\1" if solutions else blank, each) for each in _parts(name, "en")[1::2]]
+    parts[1:1] = [_installer(install_from), ""]
     if solutions:
         parts[-1] += "\n" + _parts("teacher", language())[0]
     cells: list[dict[str, Any]] = []
@@ -43,13 +52,13 @@ def notebook(solutions: bool, assignment: bool = False) -> dict[str, Any]:
     return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
 
 
-def write_notebook(folder: Path, solutions: bool, assignment: bool = False) -> Path:
+def write_notebook(folder: Path, solutions: bool, assignment: bool = False, install_from: str = "") -> Path:
     names = ("assignment", "assignment-solutions") if assignment else ("exercises", "solutions")
-    path = folder / f"{names[solutions]}.ipynb"
+    path, content = folder / f"{names[solutions]}.ipynb", notebook(solutions, assignment, install_from)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
-            json.dump(notebook(solutions, assignment), file, indent=1, ensure_ascii=False)
+            json.dump(content, file, indent=1, ensure_ascii=False)
     except OSError as error:
         if path.exists() and isinstance(error, FileExistsError):
             raise LabError(
