@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from attnlab import __version__
-from attnlab.cli import corpora, experiments, launching, ranking, teaching, training, upkeep, using
+from attnlab.cli import corpora, experiments, homework, launching, ranking, teaching, training, upkeep, using
 from attnlab.errors import LabError
 from attnlab.i18n import _
 
@@ -29,9 +29,11 @@ for command in (
     training.train,
     training.resume,
     experiments.experiment,
-    teaching.exercises,
-    teaching.grade,
+    homework.exercises,
+    homework.grade,
     teaching.lesson,
+    teaching.quiz,
+    teaching.slides,
     teaching.site,
     teaching.fetch,
     upkeep.doctor,

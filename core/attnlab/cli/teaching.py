@@ -1,9 +1,11 @@
 """Commands that prepare a class."""
 
 import json
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,63 +13,84 @@ from typing import Annotated
 import typer
 
 from attnlab.cli.options import tell
-from attnlab.course.exercises.notebook import write_notebook
-from attnlab.course.lessons import Lesson
-from attnlab.course.lessons.reading import read_lesson
-from attnlab.errors import LabError
+from attnlab.course.lessons import SHIPPED, Lesson, shipped_path
+from attnlab.course.lessons.reading import read_lesson, shipped_lessons
+from attnlab.errors import LabError, suggestion
 from attnlab.i18n import _
-from attnlab.outputs import require_writable
+from attnlab.outputs import output_format, require_writable, save_output
 from attnlab.storage import home
 
 
-def exercises(
-    folder: Annotated[Path, typer.Argument(help="Where the notebook goes. Nothing there is overwritten.")],
-    solutions: Annotated[bool, typer.Option("--solutions", help="Write the teacher's copy.")] = False,
-    assignment: Annotated[bool, typer.Option("--assignment", help="The homework that follows the lab.")] = False,
-) -> None:
-    """Write a notebook in which a student implements the paper's parts, and print its path."""
-    print(write_notebook(folder, solutions, assignment))
-    tell(_("Open it in Jupyter (pip install notebook), with the Python that has Attention Lab."))
-
-
-def grade(
-    submissions: Annotated[Path, typer.Argument(help="A folder or a zip file of notebooks.", metavar="FOLDER_OR_ZIP")],
-    output: Annotated[Path, typer.Option(help="The CSV of marks. Feedback goes in a folder beside it.")] = Path(
-        "marks.csv"
-    ),
-    timeout: Annotated[float, typer.Option(help="Processor seconds for each cell and each exercise.", min=1)] = 20,
-    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
-) -> None:
-    """Mark the lab's or the assignment's notebooks, each isolated from your files and from the network."""
-    from attnlab.course.grading import report
-    from attnlab.course.grading.sandbox import require_sandbox
-    from attnlab.course.grading.submissions import read_submissions
-
-    if output.suffix.lower() != ".csv" or output.is_dir():
-        raise LabError(_("The output's name must end in one of: {choices}.").format(choices=".csv"))
-    if no_sandbox:
-        tell(_("With --no-sandbox, students' code can do whatever you can."))
-    else:
-        require_sandbox(submissions, output)
-    notebooks, others = read_submissions(submissions)
-    require_writable(output)
-    columns, everyone = report.columns_for(notebooks), []
-    for number, marked in enumerate(report.mark_all(notebooks, timeout, not no_sandbox), 1):
-        everyone.append(marked)
-        tell(f"{number}/{len(notebooks)} {marked.path}: {marked.total}")
-    print(summary := report.summary(everyone, others))
-    table = report.marks_csv(everyone, columns)
-    folder = report.save(output, table, everyone, summary)
-    tell(_("The marks are in {path}, and each student's feedback in {folder}.").format(path=output, folder=folder))
+def _shipped_name(file: Path) -> str | None:
+    return name if (name := str(file).lower()) in SHIPPED and not file.is_file() else None
 
 
 def _checked_lesson(file: Path) -> Lesson:
+    """From a file, or by a shipped lesson's name."""
     from attnlab.topics import check_lesson
 
+    if name := _shipped_name(file):
+        return read_lesson(shipped_path(name))
+    if not (file.suffix or file.exists()):
+        raise LabError(_("There is no lesson '{name}'.").format(name=file), suggestion(str(file), SHIPPED))
     check_lesson(read := read_lesson(file), file.name)
     for remark in read.remarks:
         tell(remark)
     return read
+
+
+class QuizFormat(StrEnum):
+    GIFT = "gift"
+    QTI = "qti"
+
+
+def quiz(
+    form: Annotated[
+        QuizFormat, typer.Option("--format", help="gift for Moodle, qti for Canvas.", case_sensitive=False)
+    ],
+    output: Annotated[Path, typer.Option(help="A text file for gift, and a .zip for qti.")],
+    lesson: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file, or a shipped lesson's name. May be repeated. By default all shipped ones."),
+    ] = None,
+    variants: Annotated[int, typer.Option(help="Of each numerical question.", min=0, max=500)] = 10,
+    seed: Annotated[int | None, typer.Option(help="For the numerical questions. By default a new, secret one.")] = None,
+) -> None:
+    """Write the lessons' questions, and numerical ones from By hand, as a quiz to import."""
+    from attnlab.courseware.gift import gift
+    from attnlab.courseware.qti import qti
+    from attnlab.courseware.questions import lesson_group, numerical_groups
+
+    output_format(output, ["zip"] if form == QuizFormat.QTI else ["txt", "gift"])
+    seed = secrets.randbelow(10**12) if seed is None else seed
+    lessons = [*map(_checked_lesson, lesson)] if lesson else shipped_lessons().values()
+    if not (
+        groups := [each for each in (*map(lesson_group, lessons), *numerical_groups(variants, seed)) if each.questions]
+    ):
+        raise LabError(_("There is no question to write."))
+    save_output(output, gift(groups) if form == QuizFormat.GIFT else qti(groups, _("Attention by hand")))
+    print(output)
+    if variants:
+        tell(_("The numerical questions have the seed {seed}. Keep it from the students.").format(seed=seed))
+
+
+def slides(
+    lesson: Annotated[Path, typer.Argument(help="A lesson's file, or a shipped lesson's name.")],
+    output: Annotated[Path, typer.Option(help="The .pptx file.")],
+    site: Annotated[
+        str | None, typer.Option(help="Your site, for the links. By default they open the app.", metavar="URL")
+    ] = None,
+) -> None:
+    """Write a lesson as an editable deck, with its real figures, and print its path."""
+    from attnlab.courseware.slides import deck_of, live_views
+    from attnlab.site.recording import Workshop
+    from attnlab.views.addresses import USUAL_APP, site_root
+
+    output_format(output, ["pptx"])
+    require_writable(output)
+    address = live_views(USUAL_APP, None if site is None else site_root(site), _shipped_name(lesson))
+    save_output(output, deck_of(_checked_lesson(lesson), address, Workshop(), tell))
+    print(output)
 
 
 def site(

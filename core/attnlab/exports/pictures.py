@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from attnlab.analysis.maps import AttentionMaps, Head
 from attnlab.figures import style
@@ -51,6 +53,17 @@ def rendered(draw: Callable[[dict[str, Any]], Figure], text: str, extension: str
         content = io.BytesIO()
         draw({"fontfamily": families, "parse_math": False}).savefig(content, format=extension, dpi=150)
     return content.getvalue(), notes
+
+
+def formula_picture(latex: str) -> tuple[bytes, float] | None:
+    """A PNG, and its height in ems. None for LaTeX that Matplotlib lacks, such as a matrix."""
+    size, dots = 20, 300
+    known = re.sub(r"\\[bB]igg?[lr]?(?![a-zA-Z])", "", latex)
+    with _one_figure_at_a_time, suppress(ValueError, RecursionError):
+        (figure := Figure()).text(0, 0, f"${known}$", fontsize=size, math_fontfamily="cm")
+        figure.savefig(content := io.BytesIO(), format="png", dpi=dots, bbox_inches="tight", pad_inches=0.03)
+        return content.getvalue(), Image.open(content).height / (size * dots / 72)
+    return None
 
 
 def fonts_for(text: str) -> tuple[list[str], list[str]]:

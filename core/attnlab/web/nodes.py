@@ -1,7 +1,7 @@
 """Blocks and controls as nodes: the plain data that renderer.js draws."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,12 @@ Node = dict[str, Any]
 
 def spelled(values: Values) -> dict[str, str]:
     return {key: spelling(value) for key, value in values.items() if value is not None}
+
+
+def every_node(nodes: Sequence[Node]) -> Iterator[Node]:
+    for node in nodes:
+        yield node
+        yield from every_node([*node.get("nodes", ()), *(each for cell in node.get("cells", ()) for each in cell)])
 
 
 def as_json(content: Any) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from typing import Any
@@ -31,7 +32,21 @@ def drawn_rows(nodes: Sequence[Node]) -> Iterator[list[tuple[Node, float]]]:
             yield from drawn_rows(node["nodes"])
 
 
-def picture(nodes: Sequence[Node], extension: str = "png") -> bytes:
+def _veil(figure: Figure) -> None:
+    """As a lesson does: the axes stay, with their titles up to any result, and so does a photograph."""
+    for axes in figure.axes:
+        for mark in (*axes.lines, *axes.collections, *axes.patches, *axes.texts):
+            mark.set_visible(False)
+        axes.set_title(
+            re.sub(r"[:：](?=.*\d).*", "", axes.get_title("left")), loc="left", fontsize=10.5, fontweight="bold"
+        )
+    figure.text(0.5, 0.5, "?", fontsize=60, color="#8888", ha="center", va="center")
+
+
+def picture(
+    nodes: Sequence[Node], extension: str = "png", veiled: bool = False, room: tuple[float, float] | None = None
+) -> bytes:
+    """It is drawn to fill `room`, in pixels, as far as that does not distort it."""
     if not (rows := json.loads(as_json(list(drawn_rows(nodes))))):
         raise LabError(_("This view has no chart. Save it as .html."))
     heights = [
@@ -42,8 +57,10 @@ def picture(nodes: Sequence[Node], extension: str = "png") -> bytes:
         for row in rows
     ]
 
+    size = (room[0], min(room[1], 1.5 * sum(heights))) if room else (WIDTH, sum(heights))
+
     def draw(text: dict[str, Any]) -> Figure:
-        figure = Figure(figsize=(WIDTH / 100, sum(heights) / 100), layout="constrained")
+        figure = Figure(figsize=(size[0] / 100, size[1] / 100), layout="constrained")
         for strip, row in zip(
             figure.subfigures(len(rows), 1, squeeze=False, height_ratios=heights).flat, rows, strict=True
         ):
@@ -53,6 +70,8 @@ def picture(nodes: Sequence[Node], extension: str = "png") -> bytes:
                     draw_chart(cell, node["figure"], text)
                 else:
                     draw_shot(cell, node["tour"], node["scene"], text)
+        if veiled:
+            _veil(figure)
         return figure
 
     return rendered(draw, "".join(set(json.dumps(rows, ensure_ascii=False))), extension)[0]

@@ -1,0 +1,1 @@
+"""Lessons as the files that a course's other tools open: quizzes and slides."""
