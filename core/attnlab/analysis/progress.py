@@ -70,9 +70,22 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
     return {key: each for key, each in values.items() if len(set(each)) > 1}
 
 
-def over_seeds(runs: Sequence[Progress], metric: str) -> tuple[list[int], Array]:
+def over_seeds(runs: Sequence[Progress], metric: str, validated: bool = False) -> tuple[list[int], Array]:
     """The steps that all the runs have reached, and their values as [run, step]. A score is of the validation data."""
-    rows = [each.train if metric in ("loss", "learning_rate") else each.validation for each in runs]
+    rows = [each.train if metric in ("loss", "learning_rate") and not validated else each.validation for each in runs]
     values = [{row["step"]: row.get(metric) for row in each} for each in rows]
     steps = [step for step in values[0] if all(step in each for each in values)]
     return steps, np.array([[each[step] for step in steps] for each in values], dtype=float)
+
+
+def seed_groups(runs: Sequence[Run]) -> list[list[Run]]:
+    """Runs that differ only in their seed belong together. A rerun of one seed stands alone."""
+    groups: list[list[Run]] = []
+    for run in runs:
+        fitting = (
+            each for each in groups if all(set(differing_settings([one, run])) == {"train.seed"} for one in each)
+        )
+        if (group := next(fitting, None)) is None:
+            groups.append(group := [])
+        group.append(run)
+    return groups

@@ -68,21 +68,17 @@ def run_figure(progress: Progress, marked_step: int | None = None) -> Spec:
     return {"data": curves, "layout": {**layout, "hovermode": "x"}}
 
 
-def comparison_figure(runs: Sequence[Progress]) -> Spec:
-    """Run i has series colour i. Runs with different metrics are compared by exact match."""
-    metric = runs[0].metric if len({each.metric for each in runs}) == 1 else "exact_match"
-    curves = []
-    for each, colour in zip(runs, style.SERIES_COLOURS, strict=False):
-        curves += [
-            _curve(1, each.train, "loss", colour, each.run.name),
-            _curve(1, each.validation, "loss", colour, each.run.name, mode="markers"),
-            _curve(2, each.validation, metric, colour, each.run.name),
-            _curve(3, each.train, "learning_rate", colour, each.run.name),
-        ]
-    steps = max(each.run.config.train.steps for each in runs)
-    layout = grid_of_panels([_panel(each, steps) for each in ("loss", metric, "learning_rate")], 3, 250)
-    layout["annotations"][0]["text"] += " " + _("(dots: validation)")
-    return {"data": curves, "layout": {**layout, "hovermode": "x"}}
+def comparison_figure(groups: Mapping[str, Sequence[Progress]]) -> Spec:
+    """Runs with different metrics are compared by exact match."""
+    metrics = {each.metric for runs in groups.values() for each in runs}
+    figure = groups_figure(
+        groups, ("loss", metrics.pop() if len(metrics) == 1 else "exact_match", "learning_rate"), False
+    )
+    for (name, runs), colour in zip(groups.items(), cycle(style.SERIES_COLOURS)):
+        x, y = over_seeds(runs, "loss", validated=True)
+        figure["data"].append(line(1, x, y.mean(axis=0), colour, name, mode="markers"))
+    figure["layout"]["annotations"][0]["text"] += " " + _("(dots: validation)")
+    return figure
 
 
 def race_figure(races: Sequence[Race], metrics: Sequence[str], names: Mapping[str, str], steps: int) -> Spec:

@@ -66,8 +66,10 @@ def state_badge(state: str, markdown: bool = True) -> str:
 
 
 def score_text(progress: Progress, step: int | None = None) -> str:
-    if (score := progress.score(step)) is None:
-        return ""
+    return "" if (score := progress.score(step)) is None else spelled_score(score, progress.metric)
+
+
+def spelled_score(score: float, metric: str) -> str:
     texts = {
         "exact_match": _("{score:.0%} exact"),
         "accuracy": _("{score:.0%} of next tokens right"),
@@ -75,7 +77,7 @@ def score_text(progress: Progress, step: int | None = None) -> str:
         "bleu": _("BLEU {score:.1f}"),
         "f1": "F1 {score:.1f}",
     }
-    return texts[progress.metric].format(score=score)
+    return texts[metric].format(score=score)
 
 
 def place_and_wait(link: Link, run: Run) -> str:

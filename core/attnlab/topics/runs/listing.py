@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from attnlab.analysis.progress import Progress
+from attnlab.analysis.progress import Progress, seed_groups
 from attnlab.classroom.access import RUN, Access
 from attnlab.figures import style
 from attnlab.figures.tables import coloured_name
@@ -36,7 +36,8 @@ from attnlab.views.link import Link
 from attnlab.views.markdown import plain
 from attnlab.views.run_words import model_file, score_text, state_badge, while_going
 
-MOST_COMPARED = len(style.SERIES_COLOURS)
+MOST_LINES = len(style.SERIES_COLOURS)
+MOST_COMPARED = 5 * MOST_LINES
 
 RUNS_A_PAGE, POLL_SECONDS = 10, 2
 
@@ -92,16 +93,19 @@ def _whose(codes: list[str]) -> str:
     return _("Student {code}").format(code=", ".join(codes)) if codes else _("Yours")
 
 
-def _row(link: Link, visitor: Access, run_id: str, run: Run, compared: list[str], owner: str) -> Columns:
+def _row(link: Link, visitor: Access, run_id: str, run: Run, compared: Mapping[str, Run], owner: str) -> Columns:
     def tick(ticked: bool) -> Values:
         """From the list as it is now, since several quick clicks can arrive together."""
-        before = link.now("compare").split("/") if link.now("compare") else compared
+        before = link.now("compare").split("/") if link.now("compare") else list(compared)
         others = [each for each in before if each not in (run_id, "")]
         return {"compare": "/".join([*others, run_id] if ticked else others) or "/"}
 
     chosen, label = run_id in compared, _("Compare {name}").format(name=plain(run.name))
-    box = Tick(label, f"compare {run_id}", chosen, tick, disabled=not chosen and len(compared) == MOST_COMPARED)
-    name = Html(coloured_name(run.name, compared.index(run_id) if chosen else None) + f" <small>{owner}</small>")
+    groups = seed_groups([*compared.values(), *[run] * (not chosen)])
+    is_full = len(compared) >= MOST_COMPARED or len(groups) > MOST_LINES
+    box = Tick(label, f"compare {run_id}", chosen, tick, disabled=not chosen and is_full)
+    series = next(at for at, each in enumerate(groups) if run in each) % MOST_LINES
+    name = Html(coloured_name(run.name, series if chosen else None) + f" <small>{owner}</small>")
     buttons = [
         Button(_("Open"), {"run": run_id}, "train", key=f"open {run_id}"),
         Popover(_("More"), f"manage {run_id}", partial(_menu, visitor, run_id, run), closes=True),
@@ -122,5 +126,12 @@ def run_list(link: Link, visitor: Access, runs: Mapping[str, Run], compared: lis
         if link.now("deleting") == run_id:
             row: Block = _confirmation(link, visitor, run_id, run)
         else:
-            row = _row(link, visitor, run_id, run, compared, _whose(owners.get(run_id, [])) if owners else "")
+            row = _row(
+                link,
+                visitor,
+                run_id,
+                run,
+                {each: runs[each] for each in compared},
+                _whose(owners.get(run_id, [])) if owners else "",
+            )
         yield Section([row], f"row {run_id}", border=True)

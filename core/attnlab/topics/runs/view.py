@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from attnlab.analysis.progress import Progress, differing_settings
+from attnlab.analysis.progress import Progress, differing_settings, over_seeds, seed_groups
 from attnlab.classroom.access import student_code
 from attnlab.figures.curves import comparison_figure
 from attnlab.i18n import _
@@ -13,7 +13,8 @@ from attnlab.topics.runs.listing import MOST_COMPARED, POLL_SECONDS, run_list
 from attnlab.topics.runs.tables import differences_html
 from attnlab.views.blocks import Caption, Chart, Finding, Html, Notice, Polling, Section, View
 from attnlab.views.link import Link
-from attnlab.views.run_words import score_text, while_going
+from attnlab.views.run_words import spelled_score, while_going
+from attnlab.views.spelling import distinct
 
 
 def compared_ids(link: Link, runs: Mapping[str, Run]) -> list[str]:
@@ -24,28 +25,46 @@ def compared_ids(link: Link, runs: Mapping[str, Run]) -> list[str]:
     return [run_id for run_id, run in runs.items() if newest and run.config.data == newest.config.data][:3]
 
 
-def leader(runs: Sequence[Progress]) -> str:
-    scored = [each for each in runs if each.score() is not None]
-    if len({each.exam for each in runs}) > 1:
+def _mean_score(runs: Sequence[Progress]) -> float | None:
+    """At the last step that all of them have reached."""
+    steps, scores = over_seeds(runs, runs[0].metric)
+    return float(scores[:, -1].mean()) if steps else None
+
+
+def leader(groups: Mapping[str, Sequence[Progress]]) -> str:
+    scores = {name: score for name, runs in groups.items() if (score := _mean_score(runs)) is not None}
+    if len({runs[0].exam for runs in groups.values()}) > 1:
         return _("These runs learn from different data, so their scores do not rank them.")
-    if not scored:
+    if not scores:
         return _("There is no score yet.")
-    best = max(scored, key=lambda each: each.score() or 0)
+    best = max(scores, key=scores.__getitem__)
     finding = _("The best run in the chart is “{name}”, with {score}.")
-    if len(scored) == 1:
+    if len(scores) == 1:
         finding = _("“{name}” stands at {score}.")
-    elif sum(each.score() == best.score() for each in scored) > 1:
+    elif list(scores.values()).count(scores[best]) > 1:
         finding = _("The best runs in the chart are tied, at {score}.")
-    return finding.format(name=best.run.name, score=score_text(best))
+    return finding.format(name=best, score=spelled_score(scores[best], groups[best][0].metric))
 
 
 def comparison(runs: Sequence[Run]) -> View:
-    progress = list(map(Progress.of, runs))
-    yield Finding(leader(progress))
-    yield Chart(comparison_figure(progress), "comparison")
-    if differences := differing_settings(runs):
-        yield Html(differences_html([each.name for each in runs], differences))
-    elif len(runs) > 1:
+    together = seed_groups(runs)
+    mean = _("{name}: mean of {count} seeds")
+    names = distinct(
+        {
+            at: mean.format(name=each[0].name, count=len(each)) if each[1:] else each[0].name
+            for at, each in enumerate(together)
+        }
+    )
+    groups = {name: list(map(Progress.of, each)) for name, each in zip(names.values(), together, strict=True)}
+    yield Finding(leader(groups))
+    yield Chart(comparison_figure(groups), "comparison")
+    if len(groups) < len(runs):
+        yield Caption(_("Runs that differ only in their seed are one line, their mean. Its band spans the seeds."))
+    if differences := differing_settings([each[0] for each in together]):
+        if "train.seed" in differences:
+            differences["train.seed"] = [tuple(run.config.train.seed for run in each) for each in together]
+        yield Html(differences_html(list(groups), differences))
+    elif len(groups) > 1:
         yield Caption(_("Their settings are the same, so their curves lie on top of each other."))
 
 
