@@ -4,7 +4,9 @@ declare const d3: any; // figures/player/__init__.py defines it above the player
 
 interface Window {
   Plotly?: any;
+  qrcode?: any;
   labStarted?: boolean;
+  labTerms?: (entries: any[]) => void;
 }
 
 // The scripts select only HTML elements, and keep their own state on them, so this saves a cast at each use.

@@ -2,21 +2,18 @@
 
 from html import escape
 
-import segno
 import streamlit as st
 
 from attnlab.i18n import _
 from attnlab.ui.shell.frame import answer
+from attnlab.ui.shell.sharing import qr_html
 from attnlab.ui.state.visitors import classroom_address, may_give_key, offer_key, visitor
 
 st.title(_("How does the class join?"), anchor=False)
 answer(_("Join the same network as this machine, then scan the code or type the address."))
 address = classroom_address() or ""
-code = segno.make(address, micro=False).png_data_uri(scale=11, border=3)
-st.html(
-    f'<div class="joining" style="text-align:center"><img alt="QR" style="max-width:100%" src="{code}">'
-    f'<p style="font-size:2.4rem;font-weight:700;margin:0">{escape(address)}</p></div>'
-)
+large = f'<p style="font-size:2.4rem;font-weight:700;margin:0">{escape(address)}</p>'
+st.html(f'<div class="joining" style="text-align:center">{qr_html(address, "380px")}{large}</div>')
 if visitor().unlimited:
     st.success(_("You are the lecturer in this browser. You see every run, and have no limits."))
 elif not may_give_key():

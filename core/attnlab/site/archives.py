@@ -33,7 +33,7 @@ _UNUSED_IN_NUMPY = re.compile(
     r"/(tests|f2py|testing|_pyinstaller|include|lib/.*\.a)\b|_tests\.cpython|lapack_lite|\.(pyi|pxd|h|a)$"
 )
 _UNUSED_IN_THE_LAB = re.compile(
-    r"^(ui|cli|upkeep|classroom|notebook|_bundle|course/(exercises|grading))/|__pycache__|\.po$"
+    r"^(ui|cli|upkeep|classroom|notebook|courseware|_bundle|course/(exercises|grading))/|__pycache__|\.po$"
 )
 
 

@@ -23,6 +23,7 @@ from attnlab.views.spelling import distinct
 from attnlab.web.nodes import Node
 
 PLOTLY, WORKER, SERVICE_WORKER = "assets/plotly.min.js", "assets/worker.js", "service-worker.js"
+QR = "assets/qrcode.js"
 Tell = Callable[[str], None]
 
 
@@ -48,7 +49,7 @@ def _engine(models: Mapping[str, OpenModel], tell: Tell) -> tuple[dict[str, byte
         )
         tell(f"{error} {note}")
         return {PLOTLY: get_plotlyjs().encode()}, None
-    files = {PLOTLY: downloaded[runtime.PLOTLY], WORKER: beside("worker.js").encode()}
+    files = {PLOTLY: downloaded[runtime.PLOTLY], QR: downloaded[runtime.QR], WORKER: beside("worker.js").encode()}
 
     def added(name: str, content: Mapping[str, bytes]) -> tuple[str, int]:
         path, files[path] = archives.archive(name, content)
@@ -82,7 +83,7 @@ def write_site(folder: Path, own: Sequence[Lesson], model_folders: Sequence[Path
     lesson_names = [f"lesson-{name}.html" for name in (*(f"own-{at + 1}" for at in range(len(own))), *SHIPPED)]
     shown = [each for each in (*topics(), "lessons") if each not in pages.LEFT_OUT]
     names = [folder_of(code) + name for code in LANGUAGES for name in (*map(pages.file_of, shown), *lesson_names)]
-    refuse_foreign_files(folder, [*names, *map(more_of, names), PLOTLY, SCRIPT, WORKER, SERVICE_WORKER])
+    refuse_foreign_files(folder, [*names, *map(more_of, names), PLOTLY, QR, SCRIPT, WORKER, SERVICE_WORKER])
     workshop = Workshop(list(models := _models(model_folders)))
     for name, opened in models.items():
         workshop.add(name, opened)

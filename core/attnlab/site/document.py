@@ -29,7 +29,7 @@ def beside(name: str) -> str:
 
 @cache
 def site_script() -> str:
-    return renderer_script() + "".join(map(beside, ("loading.js", "views.js", "site.js")))
+    return renderer_script() + "".join(map(beside, ("loading.js", "views.js", "sharing.js", "site.js")))
 
 
 @cache
@@ -42,6 +42,7 @@ def _words() -> Node:
         "loading": _("Loading the model, so that you can type your own sentence…"),
         "live": _("Live"),
         "stop": _("Stop"),
+        "whole": _("Open in Attention Lab"),
         "score": _("You got {right} of {count} right."),
         "missed": _("Look at these again:"),
         "elsewhere": joined(_("This is a recorded example, since it needs PyTorch or a larger model."), how_to_run()),

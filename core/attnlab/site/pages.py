@@ -32,6 +32,26 @@ def file_of(page: str) -> str:
     return INDEX if page == HOME_PAGE else f"{page}.html"
 
 
+def iframe_of(address: str, title: str) -> str:
+    return (
+        f'<iframe src="{escape(address)}" title="{escape(title)}" width="100%" height="600" style="border:0"></iframe>'
+    )
+
+
+def _share(title: str) -> str:
+    """site.js fills it in when it is opened."""
+    boxes = (
+        f'<label>{label}<textarea readonly rows="3" data-template="{escape(template)}"></textarea></label>'
+        for label, template in (
+            (_("Link"), "{link}"),
+            (_("For a course page: the figure alone"), iframe_of("{embedded}", title)),
+        )
+    )
+    label, code = _("Share"), _("QR code of the link")
+    inside = f'<img alt="{code}" hidden><div>{"".join(boxes)}</div>'
+    return f'<details id="share"><summary>{label}</summary><div>{inside}</div></details>'
+
+
 def _onwards(page: str) -> str:
     (paper, address), (following, label) = paper_link(page), next_page(page, LEFT_OUT)
     return f'<p class="onwards"><a href="{address}">{paper}</a><a href="{file_of(following)}">{escape(label)} →</a></p>'
@@ -47,7 +67,7 @@ def _cards(lessons: Mapping[str, Lesson]) -> str:
 
 def topic_page(page: str, workshop: Workshop, lessons: Mapping[str, Lesson]) -> Page:
     body, recording = (
-        '<div class="view" data-view="page"></div><div id="formula"></div>',
+        '<div class="view" data-view="page"></div><div id="formula"></div>' + _share(Topic(page).question()),
         Recording(workshop).of_page(page),
     )
     if page == HOME_PAGE:

@@ -1,6 +1,6 @@
 """A view, computed ahead: what a page shows at first, and all that it can show without the engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ from attnlab.subjects.hub import files
 from attnlab.views.blocks import Values
 from attnlab.views.models import Models, OpenModel
 from attnlab.views.work import Work
-from attnlab.web.nodes import Node
+from attnlab.web.nodes import Node, every_node
 from attnlab.web.session import Event, Session
 
 NEVER_LIVE = "train", "claims", "cost", "since_2017", "descendants"  # they import PyTorch, or need a hub model
@@ -50,22 +50,16 @@ class Workshop(Models):
         return self._opened[name]
 
 
-def _every(nodes: Sequence[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from _every([*node.get("nodes", ()), *(each for cell in node.get("cells", ()) for each in cell)])
-
-
 def _other_choices(frame: Node, keys: Sequence[str]) -> list[Event]:
     controls = (
-        each for each in _every([*frame["side"], *frame["nodes"]]) if each.get("key") in keys and "choices" in each
+        each for each in every_node([*frame["side"], *frame["nodes"]]) if each.get("key") in keys and "choices" in each
     )
     return [("set", each["key"], value) for each in controls for value, _label in each["choices"]]
 
 
 def _slider_stops(frame: Node) -> list[Event]:
     events: list[Event] = []
-    for sweep in (each for node in _every(frame["nodes"]) for each in node.get("sweeps", ())):
+    for sweep in (each for node in every_node(frame["nodes"]) for each in node.get("sweeps", ())):
         values, every = sweep["values"], -(-len(sweep["values"]) // MOST_STOPS)
         stops = (each for at, each in enumerate(values) if at % every == 0 or each in (sweep["value"], values[-1]))
         events += [("set", sweep["key"], each) for each in stops]
@@ -75,7 +69,9 @@ def _slider_stops(frame: Node) -> list[Event]:
 def _clicks(frame: Node) -> list[Event]:
     """None for Next word, where each click leads on to other clicks."""
     events: list[Event] = []
-    for chart in (each for each in _every(frame["nodes"]) if each.get("clickable") and "added" not in frame["held"]):
+    for chart in (
+        each for each in every_node(frame["nodes"]) if each.get("clickable") and "added" not in frame["held"]
+    ):
         bars = max((len(each.get("x", ())) for each in chart["figure"]["data"] if each.get("type") == "bar"), default=0)
         events += [("click", chart["key"], index) for index in range(bars if bars <= MOST_CLICKS else 0)]
     return events
@@ -99,7 +95,7 @@ class Recording:
         frame = session.frame(strict)
         if same := [at for at, each in enumerate(self.frames) if each["held"] == frame["held"]]:
             return same[0]
-        for chart in (each for each in _every(frame["nodes"]) if "figure" in each):
+        for chart in (each for each in every_node(frame["nodes"]) if "figure" in each):
             chart["figure"] = _without_frames(chart["figure"])
         first = self.frames[0]["held"] if self.frames else {}
         held = {key: value for key, value in frame["held"].items() if first.get(key) != value}
@@ -147,7 +143,7 @@ class Recording:
                 0,
                 [
                     ("press", each["key"])
-                    for each in _every(self.frames[0]["nodes"])
+                    for each in every_node(self.frames[0]["nodes"])
                     if str(each.get("key")).startswith("example_")
                 ],
             )

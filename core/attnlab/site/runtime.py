@@ -1,4 +1,4 @@
-"""What a live site needs from elsewhere: Pyodide, its NumPy, and a small build of Plotly. Each file has a checksum."""
+"""What a live site needs from elsewhere: Pyodide, its NumPy, a small Plotly, and a maker of QR codes."""
 
 import hashlib
 import shutil
@@ -17,7 +17,7 @@ from attnlab.subjects.hub.files import data_folders
 
 FOLDER, CDN = "browser-runtime", "https://cdn.jsdelivr.net/npm"
 PLOTLY, NUMPY = "plotly-cartesian.min.js", "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl"
-LIBRARY = "python_stdlib.zip"
+LIBRARY, QR = "python_stdlib.zip", "dist/qrcode.js"
 PYODIDE = {
     "pyodide.mjs": "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
     "pyodide.asm.mjs": "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
@@ -27,6 +27,7 @@ PYODIDE = {
 PACKAGES = {
     "pyodide@314.0.8": PYODIDE,
     "plotly.js-cartesian-dist-min@4.1.1": {PLOTLY: "79542150855a52c567260e3137095dbe2b744e6d702a5cabe67da246942fba7a"},
+    "qrcode-generator@2.0.4": {QR: "79ec86f82856005b1c887905cfccfcfbec3821ca61c7fd5a952faa5f778f791c"},
     "numpy==2.6.0": {NUMPY: "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"},
 }
 MOST_SECONDS = 600

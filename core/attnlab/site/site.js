@@ -31,22 +31,34 @@ function showStatus() {
   status.dataset.state = isBusy ? "loading" : state;
 }
 
+// In an iframe, a link would open the whole site in that small space. `figure` picks one of several charts.
+function showAlone(box, figure) {
+  const whole = element("a", {href: withQuery("", {...query(), embed: "false"}), target: "_blank", className: "whole", textContent: page.words.whole});
+  const chosen = [...box.querySelectorAll("[data-chart]")][figure]?.dataset.chart;
+  const others = chosen ? `.Chart:not([data-chart="${CSS.escape(chosen)}"]), .Columns > div:has(.Chart):not(:has([data-chart="${CSS.escape(chosen)}"])) {display: none !important}` : "";
+  box.after(whole, element("style", {textContent: others}));
+}
+
 async function showTopic(box) {
   const asked = query(), frameKeys = only(asked, OF_THE_FRAME);
   const settings = Object.fromEntries(Object.entries(asked).filter(([key]) => page.keys.includes(key)));
   const remember = (values) => isServed && history.replaceState(null, "", withQuery("", values) + location.hash);
+  const share = document.getElementById("share");
   let scene = settings.scene;
+  offerSharing(share, () => ({...(view.asked ?? view.frame.address), ...(scene && {scene})}));
   const view = new SiteView(box, {
     address: addressOfView, follow,
-    onScene: (id) => id !== (scene ?? "start") && box.isConnected && remember({...query(), scene: (scene = id)}),
+    onScene: (id) => id !== (scene ?? "start") && box.isConnected && (remember({...query(), scene: (scene = id)}), share.refresh()),
     onFrame(frame, byVisitor = true) {
       if ("text" in frame.held) following = only(frame.address, FOLLOWING);
       if (byVisitor) remember({...frame.address, ...frameKeys}), (scene = frame.address.scene);
+      share.refresh();
     },
   });
   views = [view];
   following = {...following, ...only(asked, FOLLOWING)};
   await view.open("page", settings);
+  if (asked.embed === "true") showAlone(box, asked.figure);
   if (page.formula.length) drawFrame(document.getElementById("formula"), {nodes: page.formula, side: []}, {words: page.words, embedded: true});
   // The first picture comes before the engine's downloads.
   await plotlyLoading;
@@ -135,7 +147,7 @@ async function follow(address, isBack = false) {
 addEventListener("click", (event) => {
   const link = event.target.closest?.("a[href]");
   if (!event.target.closest?.("nav summary")) for (const menu of document.querySelectorAll("nav details")) menu.open = false;
-  if (!link?.href.startsWith(siteRoot) || link.hash || link.download || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!link?.href.startsWith(siteRoot) || link.hash || link.download || link.target || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const takesSentence = !link.search && !/(lessons?|glossary)[^/]*$/.test(link.pathname);
   follow(link.hreflang ? withQuery(link.href, query()) : takesSentence ? withQuery(link.href, following) : link.href);

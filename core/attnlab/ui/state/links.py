@@ -55,6 +55,12 @@ def remembered(key: str) -> Any:
     return _kept().get(key)
 
 
+def view_on_screen() -> tuple[str, dict[str, str]]:
+    """The page that was drawn last, and its settings. The address may still hold those of other tabs."""
+    page, keys = st.session_state["view"]
+    return page, {key: value for key, value in st.query_params.to_dict().items() if key in keys}
+
+
 def set_linked(**values: object) -> None:
     """For callbacks, which run before any widget is drawn."""
     st.session_state.update(values)
