@@ -151,7 +151,7 @@ class _StepReader:
         elif name in self._fields:
             raise LabError(_("This step already has “{field}:”. Start a new step with “## Title”.").format(field=word))
         else:
-            self._fields[name] = number, [value.removeprefix(AS_TEXT)]
+            self._fields[name] = number, [value.removeprefix(AS_TEXT) if name in _RUNNING_ON else value]
 
     def _get(self, name: str) -> tuple[int, str]:
         number, lines = self._fields.get(name, (0, []))

@@ -21,7 +21,10 @@ def method_names() -> dict[str, str]:
 def attribution_figure(found: Attribution) -> Spec:
     places, everything = np.arange(len(found.inputs)), np.array(list(found.shares.values()))
     across = axis(
-        _("Share"), range=[min(0, 1.05 * everything.min()), 1.05 * everything.max()], tickformat=".0%", nticks=4
+        _("Share of the total"),
+        range=[min(0, 1.05 * everything.min()), 1.05 * everything.max()],
+        tickformat=".0%",
+        nticks=4,
     )
     traces, panels = [], []
     for number, (method, name) in enumerate(method_names().items(), 1):

@@ -1,5 +1,6 @@
 """The list of lessons, and loading one's own."""
 
+from dataclasses import replace
 from functools import partial
 from html import escape
 
@@ -8,27 +9,14 @@ import streamlit as st
 from attnlab.course import lessons
 from attnlab.course.lessons.reading import uploaded_lesson
 from attnlab.errors import LabError
-from attnlab.i18n import _, language
+from attnlab.i18n import _
 from attnlab.outputs import OLD
+from attnlab.ui.lessons.files import offer_files, offer_votes
 from attnlab.ui.shell.frame import answer, worded
 from attnlab.ui.shell.lesson_bar import start_lesson
-from attnlab.ui.state.lessons import find_lesson, own_lessons, store_lesson
-from attnlab.ui.state.links import set_linked
-from attnlab.ui.state.visitors import visitor
-from attnlab.ui.widgets.downloads import save_button
+from attnlab.ui.state.lessons import find_lesson, new_lesson, own_lessons, store_lesson
+from attnlab.ui.state.links import go_to, set_linked
 from attnlab.views.markdown import plain
-
-
-@st.cache_data(max_entries=4, ttl=600, show_spinner=False)
-def drawn(_lesson: lessons.Lesson, content: str, code: str) -> bytes:
-    from attnlab.site.document import lesson_file
-
-    return lesson_file(_lesson)
-
-
-def offline_copy(lesson: lessons.Lesson) -> bytes:
-    with st.spinner(_("Drawing every step…")):
-        return drawn(lesson, repr(lesson), language())
 
 
 def show_choice(name: str, own: bool) -> None:
@@ -49,9 +37,13 @@ def show_choice(name: str, own: bool) -> None:
         st.html(f"<b style='font-size:1.15rem'>{escape(lesson.title)}</b> · {steps}<br>{escape(lesson.summary)}")
         if own:
             st.button(_("Remove…"), key=f"remove {name}", type="tertiary", on_click=partial(set_linked, removing=name))
-        if visitor().unlimited or not own:  # a student's own lesson could name any model, and any amount of work
-            hint, file = _("One HTML file that works offline, and prints as a handout."), partial(offline_copy, lesson)
-            save_button(_("Download"), file, f"lesson-{name}.html", f"save {name}", type="tertiary", help=hint)
+        if st.button(_("Edit") if own else _("Copy and edit"), key=f"edit {name}", type="tertiary"):
+            go_to(
+                "lessons",
+                edit=name if own else new_lesson(replace(lesson, title=_("{name}: my copy").format(name=lesson.title))),
+            )
+        offer_files(name, lesson)
+        offer_votes(name, lesson)
         if st.button(_("Start"), key=f"start {name}", type="primary", icon=":material/play_arrow:"):
             start_lesson(name)
 
@@ -81,12 +73,7 @@ def show_list() -> None:
                 st.rerun()
             except LabError as error:
                 st.error(worded(error))
-        st.caption(
-            _(
-                "To write a step, set a page up and paste its address after “Open:”. “Then:” is optional, and changes "
-                "settings on revealing. Without it, the page is veiled until then."
-            )
-        )
+        st.caption(_("The easiest way to write one is “Add this view to a lesson”, at the foot of any page."))
         example = lessons.shipped_path("scaling").read_text(encoding="utf-8")
         st.download_button(_("Download this example"), example, "lesson.md", on_click="ignore")
         st.code(example, language=None, wrap_lines=True, height=260)

@@ -8,6 +8,7 @@ import streamlit as st
 from attnlab.classroom.votes import ROOM
 from attnlab.course.lessons import Lesson, Step
 from attnlab.i18n import _
+from attnlab.ui.lessons.files import offer_votes
 from attnlab.ui.shell.choices import POLL_SECONDS, picks, show_outcome
 from attnlab.ui.shell.frame import answer, plain_errors
 from attnlab.ui.shell.lesson_bar import open_beat, place_in
@@ -41,6 +42,7 @@ def _show_score(name: str, lesson: Lesson) -> None:
 def show_end(name: str, lesson: Lesson) -> None:
     with st.container(key="slide"):
         _show_score(name, lesson)
+        offer_votes(name, lesson)
         if lesson.exercises:
             answer(_("Now try these yourself."))
             listed = "".join(f"<li>{escape(each)}</li>" for each in lesson.exercises)
