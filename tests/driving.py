@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from support import environment, wait_for
+from support import ROOT, environment, wait_for
 
 
 @dataclass
@@ -53,6 +53,15 @@ def find_browser(playwright):
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     quiet = ["--disable-background-networking", "--disable-component-update"]
     return path and playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+def serious_findings(page):
+    """What axe-core holds against WCAG 2.1 AA."""
+    page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
+    options = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+    found = page.evaluate("options => axe.run(options).then(result => result.violations)", options)
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return {each["id"]: [node["html"][:150] for node in each["nodes"][:3]] for each in serious}
 
 
 class Lab:

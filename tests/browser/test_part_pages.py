@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from addresses import BLOCKS
 from attnlab.analysis.interventions import with_temperature
 from attnlab.topics.scaling.compute import saturation_by_width
+from driving import serious_findings
 
 
 def test_figure_1_opens_blocks_and_carries_its_sentence_to_other_pages(lab):
@@ -75,3 +76,11 @@ def test_a_race_opens_recorded_and_runs_live_across_a_reload(lab):
     expect(page.get_by_test_id("stCode").first).to_contain_text("--set model.layers=1")
     lab.click("Back to the record")
     expect(header).to_contain_text("Recorded")
+
+
+@pytest.mark.parametrize(
+    ("scheme", "page"), [("light", "heads"), ("light", "train"), ("dark", "lessons"), ("dark", "")]
+)
+def test_axe_finds_nothing_serious(lab, scheme, page):
+    lab.page.emulate_media(color_scheme=scheme)
+    assert serious_findings(lab.open(page)) == {}

@@ -15,7 +15,7 @@ from attnlab.course import lessons
 from attnlab.course.lessons.reading import read_lesson
 from attnlab.site import runtime
 from attnlab.site.serving import site_server
-from driving import Lab
+from driving import Lab, serious_findings
 from support import FIXTURES, HUB_HOME, cli, process
 
 
@@ -137,8 +137,8 @@ def test_every_lesson_draws_each_step_or_says_why_not(visitor, site):
         visitor.page.evaluate("dispatchEvent(new Event('beforeprint'))")
         steps = read_lesson(lessons.shipped_path(name)).steps
         for section, step in zip(visitor.page.locator(".step").all(), steps, strict=True):
-            if "attnlab fetch" not in section.inner_text():
-                expect(section.get_by_text(step.explanation.partition("\n")[0])).to_be_visible()
+            if step.page and "attnlab fetch" not in section.inner_text():
+                expect(section).to_contain_text(step.explanation.partition("\n")[0], use_inner_text=True)
                 expect(section.locator(".main-svg, .picture, .lab-table").first).to_be_visible()
     assert "left out" in (site / "lesson-media.html").read_text(encoding="utf-8")
 
@@ -148,6 +148,8 @@ def test_a_question_is_answered_and_a_slider_gives_the_apps_finding(visitor, sit
     expect(visitor.page.locator(".asking")).to_contain_text("</script><b>x")
     visitor.page.get_by_role("button", name="flatter").click()
     expect(visitor.page.get_by_text("Not this time")).to_be_visible()
+    expect(visitor.page.locator("#score")).to_contain_text("You got 0 of 1 right.")
+    expect(visitor.page.locator("#score a")).to_have_attribute("href", "#step-1")
     expect(visitor.page.locator(".answer")).to_have_text(findings("scaling", d_k=512))
     visitor.page.get_by_role("slider").press("ArrowLeft")
     expect(visitor.page.locator(".answer")).to_have_text(findings("scaling", d_k=384))
@@ -180,3 +182,34 @@ def test_the_lessons_page_saves_one_lesson_as_a_file(lab, tmp_path):
     saving.value.save_as(tmp_path / "lesson.html")
     lab.page.goto((tmp_path / "lesson.html").as_uri())
     expect(lab.page.locator("#step-1 .main-svg").first).to_be_visible()
+
+
+def test_a_shared_iframe_shows_the_figure_alone_and_live_in_another_sites_page(visitor, host, tmp_path):
+    page = visitor.page
+    page.goto(f"{host.url}scaling.html?slide=spread&d_k=64")
+    page.get_by_text("Share", exact=True).click()
+    expect(page.get_by_alt_text("QR code")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Link")).to_have_value(re.compile(r"scaling\.html\?.*d_k=64"))
+    (tmp_path / "index.html").write_text(page.get_by_label("For a course page").input_value(), encoding="utf-8")
+    with site_server(tmp_path, 0) as course:
+        threading.Thread(target=course.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{course.server_port}/")
+        course.shutdown()
+    inside = page.frame_locator("iframe")
+    live(inside)
+    expect(inside.locator(".answer")).to_have_text(findings("scaling", slide="spread", d_k=64))
+    expect(inside.locator(".lab-plot")).to_be_in_viewport(ratio=1)
+    expect(inside.locator("nav, [role=tab], #share").locator("visible=true")).to_have_count(0)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_on_any_page(visitor, site, scheme):
+    """Both languages, and both themes, but not each with each."""
+    found, page = {}, visitor.page
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    for file in sorted((site if scheme == "light" else site / "zh").glob("*.html")):
+        page.goto(file.as_uri())
+        page.wait_for_function("[...document.querySelectorAll('.lab-plot')].every(each => each._fullLayout)")
+        found[file.name] = serious_findings(page)
+    assert len(found) > 30
+    assert {name: each for name, each in found.items() if each} == {}

@@ -127,6 +127,7 @@ function showChart({data, parentElement, setTriggerValue}) {
   const plot = parentElement.querySelector(".lab-plot");
   const changed = plot.given?.figure !== data.figure || plot.given.stage !== data.stage;
   plot.given = data;
+  plot.ariaLabel ||= data.words.chart;
   plot.send = setTriggerValue;
   plot.toggleAttribute("data-clickable", data.clickable);
   offerSaving(parentElement.querySelector(".lab-save"), plot, data);

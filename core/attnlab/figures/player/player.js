@@ -179,6 +179,7 @@ function createPlayer(root, host) {
       for (const [selector, name] of [[".back", "back"], [".next", "next"], [".slower", "slower"], ["input", "time"], [".map svg", "figure"]]) {
         Object.assign(find(selector), {ariaLabel: tour.words[name], title: tour.words[name]});
       }
+      find(".slower").ariaLabel = `½× ${tour.words.slower}`;  // so that its name holds what it shows
       find(".invite span").textContent = tour.words.play;
       delete root.dataset.offers;
       children(find(".chapters"), "button", tour.chapters).text(([name]) => name)

@@ -26,6 +26,7 @@ SELECTORS = {
     "ST_EXPANDER": "[data-testid=stExpander]",
     "ST_POPOVER": "[data-testid=stPopover]",
     "ST_BUTTON_GROUP": "[data-testid=stButtonGroup]",
+    "ST_PRIMARY_BUTTON": "button[kind^=primary]",
     "ST_MARKDOWN": "[data-testid=stMarkdown]",
     "ST_MARKDOWN_TEXT": "[data-testid=stMarkdownContainer]",
     "ST_CAPTION": "[data-testid=stCaptionContainer]",
