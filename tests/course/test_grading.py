@@ -93,7 +93,7 @@ def test_each_fault_costs_only_what_it_must(tmp_path):
         "homework.ipynb": edited(
             (" / math.sqrt(q.size(-1))", ""),
             ("centred.square().mean(dim=-1, keepdim=True)", "x.var(dim=-1, keepdim=True)"),
-            ("SEED = None", "SEED = 7"),
+            ("SEED = 0", "SEED = 7"),
             ("answer_2 = None", f"answer_2 = {right_answers(7)[1]:.3f}"),
             ("answer_3 = None", f"answer_3 = {right_answers(8)[2]:.4f}"),
             assignment=True,

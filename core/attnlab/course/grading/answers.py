@@ -72,7 +72,7 @@ def _judged(typed: object, right: float, seed: int) -> Result:
 def judge_answers(statements: Iterable[ast.stmt]) -> tuple[int | None, dict[str, Result]]:
     """The student's seed, and a result for each question."""
     typed = _typed(statements)
-    if type(seed := typed.get("SEED")) is not int or not 0 <= seed < 2**63:
+    if type(seed := typed.get("SEED")) is not int or not 0 < seed < 2**63:  # the notebook comes with 0
         return None, dict.fromkeys(QUESTIONS, Result(False, _("Set SEED to your student number, a whole number.")))
     pairs = zip(QUESTIONS, right_answers(seed), strict=True)
     return seed, {name: _judged(typed.get(name), right, seed) for name, right in pairs}
