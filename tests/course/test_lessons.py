@@ -8,7 +8,6 @@ from urllib.parse import parse_qsl
 import pytest
 
 import attnlab
-from attnlab.course import lessons
 from attnlab.course.lessons import reading, shipped_path
 from attnlab.course.lessons.reading import lesson_from, parse_lesson, read_lesson
 from attnlab.data import downloads
@@ -50,13 +49,14 @@ def test_a_lesson_as_people_type_it(typed, tmp_path):
         ("## Wider", "# Wider", "line 4: A lesson has one"),
         ("scaling?", "scalling?", "line 5: There is no page 'scalling'"),
         ("d_k=4", "d_k 4", "line 5: Write settings"),
-        ("Ask:", "Question:", "line 6: A line here must"),
+        ("Ask:", "Question:", "line 4: This step needs a line “Ask.*Did you mean “Ask:”"),
         ("Then: d_k", "Then: heads?d_k", "line 7: “Then:” changes"),
-        ("Then: d_k=512", "Thenn: d_k=512", "line 7: A line here must"),
+        ("Reveal:", "Formula: $\\frac{1$\nReveal:", "line 8: The formula's braces"),
+        ("Reveal:", "Picture: gone.png\nReveal:", "line 8: gone.png is missing"),
+        ("Reveal:", "Picture: data:image/png;base64,AAAA\nReveal:", "line 8: The picture is not a PNG"),
         ("Then: d_k=512", "Open: heads", "line 7: This step already"),
         ("Reveal: One key takes nearly everything.", "", "line 4: This step needs a line “Reveal"),
         ("8 heads.", "8 heads.\n## More", "line 10: The exercises come last"),
-        ("Reveal:", "Choices: a | b\nReveal:", "line 8: Write choices with a star"),
         ("Reveal:", "Choices: a | *\nReveal:", "line 8: Give two to 6"),
         (CLEAN, "", "line 1"),
     ],
@@ -121,12 +121,12 @@ def test_a_question_of_very_many_lines_is_read_with_no_search_for_a_field_in_eac
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["order", "since", "circuit", "media"])  # a browser walks the others
+@pytest.mark.parametrize("name", ["order", "layer", "since", "circuit", "media"])  # a browser walks the others
 def test_every_step_opens_a_view_with_just_its_settings(real_hub, monkeypatch, name):
     monkeypatch.setenv("ATTNLAB_HOME", str(HUB_HOME))
     for model in catalogue.IN_LESSONS if name in ("circuit", "media") else ():
         real_hub(model)
-    for step in read_lesson(lessons.shipped_path(name)).steps:
+    for step in (each for each in read_lesson(shipped_path(name)).steps if each.page not in ("", "play")):
         for revealed in {False, not step.veiled}:
             kinds = set(map(type, build(*step.address(revealed))))
             assert Finding in kinds, step.title

@@ -44,5 +44,6 @@ def test_a_released_lesson_has_only_known_settings(version):
 @pytest.mark.parametrize("name", lessons.SHIPPED)
 def test_our_lessons_hold_todays_addresses(name):
     check_lesson(lesson := read_lesson(lessons.shipped_path(name)), name)
-    for each in lesson.steps:
+    assert not lesson.remarks
+    for each in (step for step in lesson.steps if step.page):
         assert each.address(True) == (each.page, each.view(True))
