@@ -38,7 +38,6 @@ def main() -> None:
             "All heads": lambda: lab.type("Sentence", LONG_TEXT),
             "Another layer": lambda: lab.choose("Layer", "5"),
             "Inside a head": lambda: lab.click("Inside a head", "tab"),
-            "Find a head": lambda: lab.click("Find a head", "tab"),
         }
         for name, action in actions.items():
             received.clear()

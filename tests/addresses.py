@@ -16,7 +16,7 @@ WITH_A_MODEL = [
     *(("figure_1", {"block": block}) for block in BLOCKS),
     *(
         ("heads", {"view": view, "attention": kind})
-        for view in ("grid", "inside", "search", "bertviz")
+        for view in ("grid", "inside", "bertviz")
         for kind in ("cross", "decoder")
     ),
     *((page, {"level": "model"}) for page in ("scaling", "positions", "residuals", "schedule")),
@@ -27,6 +27,7 @@ WITH_A_MODEL = [
     ),
     *(("decoding", {"way": way, "written": 16}) for way in ("tree", "sampling", "forcing", "cache")),
     *(("feed_forward", {"neurons": tab}) for tab in ("firing", "turning")),
+    ("heads", {"from_token": 1}),
     ("play", {}),
     ("words", {"stage": "pieces"}),
     *(("residuals", {"level": level}) for level in ("residual", "norms")),
@@ -45,6 +46,8 @@ WITHOUT = [
     ("words", {"stage": "context"}),
     *(("by_hand", {"dimensions": size, "two_heads": "true", "causal": "true"}) for size in (2, 3, 4)),
     ("scaling", {"d_k": 1}),
+    ("cost", {"slide": "route"}),
+    ("by_hand", {"hidden": "result"}),
     ("residuals", {"depth": 0}),
     ("schedule", {"rates_of": "recorded/reverse"}),
     ("schedule", {"level": "smoothing", "smoothing": 0.0}),

@@ -196,4 +196,4 @@ def test_a_link_to_something_that_is_gone_says_so(page, query, said):
 
 def test_side_by_side_sets_like_beside_like_and_names_it():
     charts = shown(Chart, "heads", view="compare", attention="encoder", other_model="multi30k-en-de")
-    assert all("· Encoder ·" in str(each.figure["layout"]) for each in charts[-2:])
+    assert all("· Encoder, layer" in str(each.figure["layout"]) for each in charts[-2:])

@@ -78,7 +78,7 @@ def test_integrated_gradients_are_complete_and_equal_a_plain_sum(en_de):
         found.integral.values, (path.grad.mean(0) * (real - start)).sum(1), atol=0.05 * found.integral.change
     )
     assert found.integral.error <= attribution.TOLERANCE
-    assert found.inputs[found.top("gradients")] in ("read", "reads")
+    assert found.top("gradients") == np.abs(found.integral.values).argmax()
     np.testing.assert_allclose(found.shares["attention"], trace.attention("cross")[3, :, 2].mean(axis=0), atol=1e-6)
 
 

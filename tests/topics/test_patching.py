@@ -71,7 +71,7 @@ def test_it_draws_itself_and_a_text_stays_text(en_de):
     ("arguments", "message"),
     [
         (("The dog runs.", "The big dog runs.", "Der", "Die"), r"has 5: ␣The \| ␣dog.*has 6: "),
-        (("The dog runs.", "The cat runs.", "Xylophonist", "Die"), r"“Xylophonist” is \d pieces: .* \| "),
+        (("The dog runs.", "The cat runs.", "Xylophonist", "Die"), r"“Xylophonist” is \d tokens: .* \| "),
         (("The dog runs.", "The dog runs.", "Der", "Die"), r"score alike.* by \d"),
         (("The dog runs.", "The cat runs.", "Der", ""), "The foil is empty"),
         (("The dog runs.", "The cat runs.", "Der", "Die", "neuron"), "head / state / feed_forward"),

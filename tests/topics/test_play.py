@@ -54,13 +54,13 @@ def assert_drawable(tour):
                     assert lane.threads or np.allclose(sums[sums > 0], 1, atol=0.02)
 
 
-def test_the_story_is_whole_and_takes_about_ninety_seconds(tour):
+def test_the_story_is_whole_and_takes_about_two_minutes(tour):
     assert_drawable(tour)
-    story = "start pieces vectors positions roles scores weights values everyone heads sum feed_forward layers"
-    story += " decoder mask cross guess loop done wrong error better"
+    story = "start pieces vectors positions need roles matrices scores weights values everyone heads equation sum"
+    story += " feed_forward layers decoder mask cross guess loop done wrong error better"
     assert [each for each in tour.scenes if each in story.split()] == story.split()
     encore = sum(tour.scenes[each].shots[0].seconds for each in ("wrong", "error", "better"))
-    assert 80 < sum(shot.seconds for each in tour.scenes.values() for shot in each.shots) - encore < 100
+    assert 100 < sum(shot.seconds for each in tour.scenes.values() for shot in each.shots) - encore < 120
     assert not re.search("[√Σ·]|d_k|softmax", " ".join(each.caption for each in tour.scenes.values()))
 
 
@@ -168,9 +168,36 @@ def test_a_hub_decoder_writes_its_greedy_text(tiny_hub, family):
     assert [*journey.trace.target_ids, journey.trace.next_ids[-1]] == ids[0].tolist()
 
 
+def test_the_matrices_are_the_heads_own_and_the_equation_is_made_of_the_earlier_cards(tour, en_de):
+    there, products = tour.scenes["values"].deeper.settings, lanes(tour, "matrices")
+    attention, first = en_de.network.encoder[there["layer"]].self_attention.sublayer, 48 * there["head"]
+    for name, linear in {"query": attention.w_q, "key": attention.w_k, "value": attention.w_v}.items():
+        corner = linear.weight.detach()[first : first + 12, :12].T
+        np.testing.assert_allclose(products[name].matrix, corner / corner.abs().max(), atol=0.006)
+        assert lanes(tour, "equation")[name].values == lanes(tour, "roles")[name].values
+    np.testing.assert_allclose(
+        lanes(tour, "equation")["weights"].values, lanes(tour, "weights")["numbers"].values, atol=0.006
+    )
+    assert "√d_k" in tour.scenes["equation"].note
+    assert tour.scenes["heads"].caption.startswith("4 heads ")
+
+
+def test_no_scene_uses_a_term_before_the_one_that_explains_it(tour):
+    said = {name: f"{scene.caption} {scene.note}" for name, scene in tour.scenes.items()}
+    for term, explaining in {
+        "token": "pieces",
+        "query": "roles",
+        "softmax": "weights",
+        "head": "everyone",
+        "layer": "layers",
+    }.items():
+        assert next(name for name, text in said.items() if re.search(rf"\b{term}", text)) == explaining
+    assert not re.search(r"\bpieces\b", " ".join(said.values()))
+
+
 def test_a_long_text_gets_a_message():
     blocks = build("play", {"text": "The dog runs. " * 10})
-    assert next(each.text for each in blocks if isinstance(each, Notice)).startswith("This text has 41 pieces")
+    assert next(each.text for each in blocks if isinstance(each, Notice)).startswith("This text has 41 tokens")
     assert not any(isinstance(each, Player) for each in blocks)
 
 

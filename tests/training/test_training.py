@@ -107,7 +107,7 @@ def test_the_papers_recipes_train_on_two_files_and_say_that_the_vocabulary_shran
     small = sets(model_layers=1, model_d_model=32, model_d_ff=32, train_steps=2)
     result = cli("train", recipe, *corpus, *small, "--out", tmp_path / "run")
     size = json.loads((tmp_path / "run/model/config.json").read_text(encoding="utf-8"))["model"]["vocab_size"]
-    assert f"{size} pieces in place of 37,000" in result.stderr
+    assert f"{size} tokens in place of 37,000" in result.stderr
     assert result.stdout.strip() == str(tmp_path / "run")
 
 

@@ -88,7 +88,7 @@ def test_a_run_that_another_tab_deleted_is_gone(tmp_path, label):
 def test_the_open_head_is_the_one_on_screen(monkeypatch):
     views = []
     monkeypatch.setattr("attnlab.topics.heads.view.downloads", lambda *given: views.append(given[3]))
-    opened("heads", view="search", layer=0, head=0, ranked="2-3")
+    opened("heads", from_token=1, layer=0, head=0, ranked="2-3")
     opened("heads", view="inside", layer=1, head="mean")
     assert views == [(2, 3), (1, 0)]
 
@@ -115,7 +115,7 @@ def test_a_typed_sentence_stays_among_models_that_read_english(finished_run):
 def test_merging_pieces_keeps_the_chosen_words(en_de):
     tokens = en_de.trace(text := "Xylophonists adore the cat.").source_tokens
     at = {"from_token": tokens.index("▁cat"), "to_token": tokens.index("▁the")}
-    app = opened("heads", view="search", attention="encoder", text=text, **at)
+    app = opened("heads", attention="encoder", text=text, **at)
     for merged in (True, False):
         assert re.search("“cat” puts .* on “the”", answers(app.toggle(key="words").set_value(merged).run())[0])
 
