@@ -170,7 +170,7 @@ def _add_beat(deck: Any, step: Step, revealed: bool, figure: Figure, address: st
     slide.finish([step.explanation, step.notes], address)
 
 
-def deck_of(lesson: Lesson, address: Address, models: Models, tell: Callable[[str], None]) -> bytes:
+def deck_of(lesson: Lesson, address: Address, models: Models, tell: Callable[[str], object]) -> bytes:
     """A slide for each step, and another for each answer."""
     deck, work = _new_deck(), Work()
     deck.core_properties.title, deck.core_properties.author = lesson.title[:255], "Attention Lab"

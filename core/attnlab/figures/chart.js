@@ -119,7 +119,7 @@ function connectSlider(label, plot, sweep, send) {
 // For a screen reader: the chart's own titles, and the finding that is computed from what it shows.
 function describe(plot) {
   const titles = [...plot.querySelectorAll(".gtitle, .annotation-text")].slice(0, 4).map((each) => each.textContent);
-  const finding = (plot.closest(".lab-view") ?? document)?.querySelector(".answer")?.innerText;
+  const finding = (plot.closest(".lab-view") ?? document)?.querySelector(".answer")?.textContent;
   plot.ariaLabel = [plot.given.words.chart, ...titles, finding].filter(Boolean).join(". ");
 }
 

@@ -43,7 +43,7 @@ async function showTopic(box) {
   const asked = query(), frameKeys = only(asked, OF_THE_FRAME);
   const settings = Object.fromEntries(Object.entries(asked).filter(([key]) => page.keys.includes(key)));
   const remember = (values) => isServed && history.replaceState(null, "", withQuery("", values) + location.hash);
-  const share = document.getElementById("share");
+  const share = document.querySelector("#share");
   let scene = settings.scene;
   offerSharing(share, () => ({...(view.asked ?? view.frame.address), ...(scene && {scene})}));
   const view = new SiteView(box, {

@@ -18,7 +18,7 @@ function watchTerms() {
       while (walker.nextNode()) {
         const node = walker.currentNode;
         if (node.parentElement.closest("a, button, code, math, .katex, style")) continue;
-        for (const {1: word, index} of node.data.matchAll(state.pattern)) {
+        for (const {1: word, index} of node.textContent.matchAll(state.pattern)) {
           const entry = state.entries.get(word?.toLowerCase()), range = new Range();
           if (!entry) continue;
           range.setStart(node, index);
@@ -48,7 +48,8 @@ function watchTerms() {
   document.head.append(style);
   new MutationObserver((changes) => changes.every(({target}) => target.closest?.("svg, output, .lab-term")) || later())
     .observe(document.documentElement, {subtree: true, childList: true, characterData: true});
-  for (const name of ["pointermove", "pointerdown"]) addEventListener(name, point, {passive: true});
+  addEventListener("pointermove", point, {passive: true});
+  addEventListener("pointerdown", point, {passive: true});
   for (const name of ["scroll", "keydown"]) addEventListener(name, hide, {capture: true, passive: true});
   return (entries) => {
     state.entries = new Map(entries.flatMap((entry) => entry[2].map((spelling) => [spelling.toLowerCase(), entry])));

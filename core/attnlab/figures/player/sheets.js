@@ -13,7 +13,7 @@ function layOutProducts(lanes, shot, frame, put) {
       const w = side / numbers.length, place = {x: second - side / 2 + (across + 0.5) * w, y: y - side / 2 + (down + 0.5) * cell};
       put(`${name}:${down}:${across}`, "bar", {...place, w: w - 1, h: cell - 1, colour: number < 0 ? MUTED : colour, opacity: 0.12 + 0.88 * Math.abs(number)});
     }));
-    [[first, second, "×"], [second, third, "="]].forEach(([from, to, text]) => put(`${name}:${text}`, "text", {x: (from + to) / 2, y, size: 1.7 * size}, {text}));
+    for (const [text, x] of Object.entries({"×": (first + second) / 2, "=": (second + third) / 2})) put(`${name}:${text}`, "text", {x, y, size: 1.7 * size}, {text});
     [first, second, third].forEach((x, part) => {
       const text = lane.captions[part], type = Math.min(size, (size * 0.32 * width) / widthOf(text, size, frame.font));
       put(`${name}:caption:${part}`, "text", {x, y: y + (part === 1 ? side + 8 : card.h) / 2 + 12, size: type}, {text, bold: part > 0, colour: part ? colour : ""});
@@ -27,7 +27,7 @@ function layOutEquation([equation, words, ...matrices], shot, frame, put, labels
   const size = Math.min(frame.height / 11, 46, (frame.width - 8) / d3.sum(measured));
   let edge = (frame.width - size * d3.sum(measured)) / 2;
   equation.terms.forEach(([text, name], at) => {
-    const x = (edge += size * measured[at]) - (size * (measured[at] - 0.28 * (text.startsWith(" ") && !text.endsWith(" ")))) / 2;
+    const x = (edge += size * measured[at]) - (size * (measured[at] - (text.startsWith(" ") && !text.endsWith(" ") ? 0.28 : 0))) / 2;
     put(`equation:${at}`, "text", {x, y: size * 0.65, size, opacity: glow(name)}, {text, bold: true, colour: colours[name]});
   });
   const top = size * 1.5 + 40, row = Math.min(48, (frame.height - top) / labels.length), column = Math.min(170, frame.width / (matrices.length + 1));
