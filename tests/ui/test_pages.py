@@ -31,7 +31,7 @@ def test_a_view_that_declines_a_model_says_why_and_offers_the_usual_one():
     app = opened("masks", model="shakespeare")
     assert "is not one" in app.info[0].value
     assert not app.error
-    assert not app.button[-1].click().run().info
+    assert not next(each for each in app.button if each.label == "Use en-de").click().run().info
     assert app.session_state["model"] == "en-de"
 
 
@@ -60,3 +60,14 @@ def test_open_tabs_keep_no_more_than_two_hub_models_in_memory(tiny_hub, tmp_path
     alive = {each.name for each in gc.get_objects() if type(each) is HubModel and each.name.startswith(page)}
     assert alive == {f"{page}-2", f"{page}-3"}
     assert not any(tab.error for tab in tabs)
+
+
+def test_the_app_keeps_nothing_of_its_own_under_a_topics_link_key():
+    source = "".join(each.read_text(encoding="utf-8") for each in (ROOT / "core/attnlab/ui").rglob("*.py"))
+    stored = (
+        r'session_state\["(\w+)"\] =|session_state.setdefault\("(\w+)"|set_linked\((\w+)=|, (\w+)=\w+\)\n +st.rerun'
+    )
+    ours = {key for keys in re.findall(stored, source) for key in keys}
+    assert "on_screen" in ours
+    for path in (ROOT / "core/attnlab/topics").glob("*/controls.py"):
+        assert ours & set(import_module(f"attnlab.topics.{path.parent.name}.controls").controls()) <= {"slide", "text"}

@@ -46,7 +46,7 @@ def _editable() -> dict[str, Lesson]:
 
 
 def _added(name: str, message: str) -> None:
-    set_linked(written=name, added=message)
+    set_linked(lesson_in_hand=name, step_added=message)
     st.rerun()
 
 
@@ -54,7 +54,7 @@ def _add_view(page: str, settings: dict[str, str]) -> None:
     mine = _editable()
     names = [*mine, ""]
     labels = {name: each.title for name, each in mine.items()} | {"": _("A new lesson")}
-    first = names.index(last) if (last := st.session_state.get("written")) in names else len(mine)
+    first = names.index(last) if (last := st.session_state.get("lesson_in_hand")) in names else len(mine)
     name = st.selectbox(_("Lesson"), names, first, labels.__getitem__)
     with plain_errors():
         if (
@@ -83,9 +83,9 @@ def offer_to_add() -> None:
     label = _("Add this view to a lesson")
     if st.button(label, key="add_view", type="tertiary", icon=":material/playlist_add:"):
         st.dialog(label, width="large")(_add_view)(*view_on_screen())
-    if message := st.session_state.pop("added", None):
+    if message := st.session_state.pop("step_added", None):
         st.toast(plain(message), icon=":material/check:")
-    if (name := st.session_state.get("written")) in own_lessons():
+    if (name := st.session_state.get("lesson_in_hand")) in own_lessons():
         page_link("lessons", _("Edit the lesson"), edit=name)
 
 
@@ -98,7 +98,7 @@ def _save(name: str, lesson: Lesson) -> None:
 
 def _edit_step(step: Step, save: Callable[[Step], None]) -> None:
     has_picture = any(each.kind == "picture" for each in step.items)
-    with st.form("step", border=False, enter_to_submit=False):
+    with st.form("edited_step", border=False, enter_to_submit=False):
         draft = _fields(Draft.of(step))
         file = st.file_uploader(_("Add a picture"), max_upload_size=7)
         description = st.text_input(_("What the picture shows, for those who cannot see it"))
@@ -115,7 +115,7 @@ def _edit_step(step: Step, save: Callable[[Step], None]) -> None:
 
 
 def _edit_head(name: str, lesson: Lesson) -> None:
-    with st.form("head", border=False, enter_to_submit=False):
+    with st.form("lesson_head", border=False, enter_to_submit=False):
         title, summary = (
             st.text_input(_("Title of the lesson"), lesson.title),
             st.text_input(_("Summary"), lesson.summary),
@@ -152,7 +152,7 @@ def _step_row(name: str, lesson: Lesson, at: int) -> None:
 
 def show_editor(name: str) -> None:
     lesson, undoable = find_lesson(name), st.session_state.get(f"undo {name}")
-    set_linked(written=name)
+    set_linked(lesson_in_hand=name)
     st.html(f"<b style='font-size:1.3rem'>{escape(lesson.title)}</b><br>{escape(lesson.summary)}")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(label := _("Title and exercises")):

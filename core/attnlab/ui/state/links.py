@@ -57,7 +57,7 @@ def remembered(key: str) -> Any:
 
 def view_on_screen() -> tuple[str, dict[str, str]]:
     """The page that was drawn last, and its settings. The address may still hold those of other tabs."""
-    page, keys = st.session_state["view"]
+    page, keys = st.session_state["on_screen"]
     return page, {key: value for key, value in st.query_params.to_dict().items() if key in keys}
 
 

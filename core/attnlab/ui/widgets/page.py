@@ -19,7 +19,7 @@ def show_topic(page: str) -> None:
     st.title(topic.question(), anchor=False)
     link = PageLink(topic.controls())
     name_boxes({option: name for each in link.controls.values() for option, name in each.options.items()})
-    st.session_state["view"] = page, link.drawn
+    st.session_state["on_screen"] = page, link.drawn
     with link.tab, plain_errors():
         try:
             draw(link, topic.view(link))
