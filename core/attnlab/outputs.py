@@ -1,11 +1,13 @@
-"""The one rule for a path that the user names: whatever is already there is kept, under another name."""
+"""Files for the user. Whatever is already at a path that they name is kept, under another name."""
 
+import csv
+import io
 import shutil
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 
@@ -70,3 +72,15 @@ def save_output(path: Path, content: bytes) -> None:
             return
     set_aside(path)
     write_atomically(path, content)
+
+
+def _as_text(label: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
+
+
+def as_csv(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    content = io.StringIO()
+    cells = ([_as_text(each) if isinstance(each, str) else each for each in row] for row in rows)
+    csv.writer(content).writerows(chain([headings], cells))
+    return content.getvalue().encode("utf-8-sig")  # the byte order mark tells Excel that this is UTF-8

@@ -1,13 +1,10 @@
 """A trace as a file, for `attnlab inspect` and for the app's downloads."""
 
 import base64
-import csv
 import html
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -16,7 +13,7 @@ from attnlab.analysis.traits import most_telling_head
 from attnlab.errors import LabError
 from attnlab.figures import bertviz, style
 from attnlab.i18n import _
-from attnlab.outputs import output_format, save_output
+from attnlab.outputs import as_csv, output_format, save_output
 from attnlab.saved.trace_files import trace_json, trace_npz
 from attnlab.trace import Site, Trace
 
@@ -115,18 +112,6 @@ def font_notes(trace: Trace) -> list[str]:
     from attnlab.exports.pictures import fonts_for
 
     return fonts_for(text)[1]
-
-
-def _as_text(label: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
-
-
-def as_csv(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    content = io.StringIO()
-    cells = ([_as_text(each) if isinstance(each, str) else each for each in row] for row in rows)
-    csv.writer(content).writerows(chain([headings], cells))
-    return content.getvalue().encode("utf-8-sig")  # the byte order mark tells Excel that this is UTF-8
 
 
 def _csv(all_maps: Sequence[AttentionMaps], chosen: tuple[int, Head] | None) -> bytes:

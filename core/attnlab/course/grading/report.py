@@ -17,9 +17,8 @@ from attnlab.course.grading.authors import author_of
 from attnlab.course.grading.kernel import MOST_BYTES
 from attnlab.course.grading.marking import Marked, exercises_of, mark
 from attnlab.course.grading.submissions import Submission
-from attnlab.exports.traces import as_csv
 from attnlab.i18n import _
-from attnlab.outputs import set_aside
+from attnlab.outputs import as_csv, set_aside
 from attnlab.resources import free_host_bytes, usable_cores
 from attnlab.storage import write_atomically
 

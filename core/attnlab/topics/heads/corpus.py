@@ -18,9 +18,8 @@ from attnlab.data.corpus import Pair
 from attnlab.data.reading.sentences import MOST_SENTENCES, read_corpus
 from attnlab.data.text import clean, read_lines
 from attnlab.errors import LabError
-from attnlab.exports.traces import as_csv
 from attnlab.i18n import _
-from attnlab.outputs import output_format, save_output
+from attnlab.outputs import as_csv, output_format, save_output
 from attnlab.subjects.abilities import Ability, reason_for_lacking
 from attnlab.subjects.subject import Subject, require_text
 from attnlab.trace import Array

@@ -16,9 +16,9 @@ from attnlab.analysis.tokens import piece_labels
 from attnlab.data.text import WORD_START
 from attnlab.devices import alone_on
 from attnlab.errors import LabError
-from attnlab.exports.traces import PICTURES, as_csv
+from attnlab.exports.traces import PICTURES
 from attnlab.i18n import _
-from attnlab.outputs import output_format, save_output
+from attnlab.outputs import as_csv, output_format, save_output
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.subject import require_text
 from attnlab.subjects.torch_subject import TorchSubject

@@ -9,8 +9,8 @@ import streamlit as st
 from attnlab.classroom.votes import ROOM
 from attnlab.course.lessons import SHIPPED, Lesson
 from attnlab.course.lessons.writing import lesson_text
-from attnlab.exports.traces import as_csv
 from attnlab.i18n import _, language
+from attnlab.outputs import as_csv
 from attnlab.site.recording import Workshop
 from attnlab.ui.shell.frame import plain_errors
 from attnlab.ui.shell.sharing import app_address, typed_site

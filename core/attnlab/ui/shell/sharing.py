@@ -25,7 +25,7 @@ def qr_html(address: str, size: str) -> str:
     try:
         code = segno.make(address, micro=False).png_data_uri(scale=11, border=3)
     except segno.DataOverflowError:
-        return f"<p>{_('This link is too long for a QR code.')}</p>"
+        return "<p>" + _("This link is too long for a QR code.") + "</p>"
     look = f"width:{size};max-width:100%;image-rendering:pixelated"
     return f'<img src="{code}" alt="{escape(_("QR code of the link"))}" style="{look}">'
 
