@@ -1,13 +1,16 @@
 """Each page declares a widget for what its topic reads. How they draw is tested in a browser."""
 
 import gc
+import re
 import shutil
+from importlib import import_module
 
 import pytest
 
 from addresses import WITH_A_MODEL, WITHOUT, tab_of
 from attnlab.subjects.hub.model import HubModel
 from rendering import opened
+from support import ROOT
 
 EACH_TAB = {tab_of(*each): each for each in WITHOUT + WITH_A_MODEL}
 
