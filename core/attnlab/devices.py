@@ -1,12 +1,10 @@
 """Which device runs a model, and in which precision."""
 
 import logging
-import os
 import platform
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,9 +12,8 @@ import torch
 
 from attnlab.errors import LabError, first_line
 from attnlab.i18n import _
-from attnlab.resources import free_host_bytes
+from attnlab.resources import DEVICE_VARIABLE, asked_device, free_host_bytes
 
-DEVICE_VARIABLE = "ATTNLAB_DEVICE"
 _LOCKS = {"mps": threading.RLock()}  # two threads on Apple's GPU abort the process (pytorch#197805)
 _MOST_CACHED_SHARE = 0.25  # of the memory that Apple's GPU may use
 
@@ -48,11 +45,6 @@ def fault_of(name: str) -> str | None:
 def available_devices() -> list[str]:
     """Those that work, best first."""
     return [name for name in present_devices() if not fault_of(name)]
-
-
-def asked_device() -> str | None:
-    asked = os.environ.get(DEVICE_VARIABLE, "").strip().lower()
-    return None if asked in ("", "auto") else asked
 
 
 def fallback_note() -> str | None:
@@ -111,19 +103,6 @@ def compute_dtype(device: torch.device, precision: str = "auto") -> torch.dtype:
 def autocast(device: torch.device, dtype: torch.dtype | None = None) -> torch.autocast:
     enabled = (dtype or compute_dtype(device)) == torch.bfloat16
     return torch.autocast(device.type if enabled else "cpu", torch.bfloat16, enabled=enabled)
-
-
-@contextmanager
-def naming_exhaustion(message: str) -> Iterator[None]:
-    """Running out of memory, on any device, becomes `message`."""
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        # Only CUDA's allocator has an error class. The CPU's and Apple's say so in words.
-        said = any(words in str(error) for words in ("out of memory", "DefaultCPUAllocator", "ALLOC_FAILED"))
-        if said or isinstance(error, MemoryError | torch.OutOfMemoryError):
-            raise LabError(message) from error
-        raise
 
 
 def free_bytes(device: torch.device) -> int:

@@ -1,10 +1,16 @@
-"""The free memory, disk and cores."""
+"""The free memory, disk and cores, and what the environment asks for."""
 
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from attnlab.errors import LabError
+
+DEVICE_VARIABLE = "ATTNLAB_DEVICE"
+MOST_THREADS = 8
+_EXHAUSTED = "out of memory", "DefaultCPUAllocator", "ALLOC_FAILED", "Failed to allocate memory", "bad_alloc"
 
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # By controller: the limit, the use, and the part of that use which is only cached files.
@@ -67,3 +73,26 @@ def bytes_in(path: Path) -> int:
         with suppress(OSError):  # a file has just been renamed
             total += each.stat().st_size * each.is_file()
     return total
+
+
+def asked_device() -> str | None:
+    asked = os.environ.get(DEVICE_VARIABLE, "").strip().lower()
+    return None if asked in ("", "auto") else asked
+
+
+def thread_count() -> int:
+    """As for PyTorch, OMP_NUM_THREADS may ask for fewer than the cores."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(usable_cores(), int(asked) if asked.isdecimal() else MOST_THREADS))
+
+
+@contextmanager
+def naming_exhaustion(message: str) -> Iterator[None]:
+    """Running out of memory, on any device, becomes `message`."""
+    try:
+        yield
+    except Exception as error:
+        # The allocators have no error class in common, and say so in words.
+        if isinstance(error, MemoryError) or any(words in str(error) for words in _EXHAUSTED):
+            raise LabError(message) from error
+        raise

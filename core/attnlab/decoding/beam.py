@@ -3,9 +3,7 @@
 import torch
 
 from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Watch
-from attnlab.decoding.packed import Packed
 from attnlab.decoding.search import output_limits, search
-from attnlab.decoding.shared_steps import SharedSteps
 from attnlab.decoding.steps import PlainSteps
 from attnlab.model.network import Network, Tokens
 from attnlab.model.probe import NO_PROBE, Probe
@@ -13,7 +11,7 @@ from attnlab.model.probe import NO_PROBE, Probe
 
 @torch.inference_mode()
 def beam_search(
-    model: Network | Packed,
+    model: Network,
     source: Tokens,
     beam: int = 4,
     alpha: float = 0.6,
@@ -22,8 +20,7 @@ def beam_search(
     forced: Forced = FREE,
     watch: Watch = None,
 ) -> list[Hypothesis]:
-    """A `Packed` model takes no probe."""
-    steps = SharedSteps(model, source) if isinstance(model, Packed) else PlainSteps(model, source, probe)
+    steps = PlainSteps(model, source, probe)
     return search(
         steps, output_limits(model.config, source.cpu().numpy(), extra_tokens, forced), beam, alpha, forced, watch
     )

@@ -1,77 +1,75 @@
-"""A speed trick: a key–value cache that a sentence's hypotheses share.
+"""A speed trick: the search on recorded graphs, with a key–value cache that a sentence's hypotheses share.
 
-`PlainSteps` copies every key and value at every step, to follow the hypotheses. Here each is written once. All
-hypotheses of a sentence are queries against all its keys, and a mask shows each one its own ancestors.
+The plain steps reorder every key and value at every step, to follow the hypotheses. Here all hypotheses of a sentence
+are queries against all its keys, and a mask shows each one its own ancestors.
 """
 
+import threading
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
 import numpy as np
-import torch
-from jaxtyping import Float
-from torch import Tensor
 
+from attnlab.config import PAD, ModelConfig
 from attnlab.decoding.hypotheses import Indices
-from attnlab.decoding.packed import Packed
-from attnlab.decoding.steps import TorchSteps
-from attnlab.model.masks import padding_mask
-from attnlab.model.network import Tokens
+from attnlab.decoding.numpy_steps import ArraySteps
+from attnlab.model.in_numpy import NumpyTransformer, suits_numpy
+from attnlab.trace import Array
 
-FIRST_ROOM = 96  # keys a sentence; the cache doubles when it is full
+if TYPE_CHECKING:
+    from attnlab.model.in_onnx import Graphs
+
+_SEEN, _HIDDEN = np.float32(0), np.float32(-np.inf)
 
 
-class SharedSteps(TorchSteps):
-    def __init__(self, model: Packed, source: Tokens) -> None:
-        self._model = model
-        self._device = source.device
-        # Masks are added to the scores: 0 to attend, and −∞ not to.
-        self._source_mask = torch.where(padding_mask(source), 0.0, -torch.inf)
+class SharedSteps(ArraySteps):
+    def __init__(self, graphs: "Graphs", source: Indices) -> None:
+        self._graphs, self._length = graphs, 0
+        self._source_mask = np.where(source != PAD, _SEEN, _HIDDEN)[:, None, None]
         self._ancestors = np.zeros((len(source), 1, 0), np.float32)  # [sentence, hypothesis, key]
-        memory = model.encode(source, self._source_mask)
-        # Both are [layer and k or v, sentence, head, key, width].
-        self._source = torch.cat(
-            [cross.project(memory, len(source), memory=True) for _own, cross, _ff in model.decoder]
-        )
-        self._own = self._source.new_empty((*self._source.shape[:3], FIRST_ROOM, self._source.size(4)))
-        self._length = 0
+        x = graphs.embed("encoder", source, np.arange(source.shape[1]))
+        self._source = graphs.encode(x, self._source_mask.repeat(source.shape[1], axis=2))
+        self._own = [each[:, :0] for each in self._source]
 
-    def logits(self, tokens: Tokens) -> Float[Tensor, "sentence hypothesis vocabulary"]:
+    def log_probabilities(self, tokens: Indices) -> Array:
         count, width = tokens.shape
-        ancestors = self._add_generation(count, width)
-        own = self._own.narrow(3, 0, ancestors.size(3))
-        newest = own.narrow(3, -width, width).split_with_sizes([2] * len(self._model.decoder))
-        owns, sources = iter(own.unbind()), iter(self._source.unbind())
-        x = self._model.embed(tokens, self._length, self._length + 1)
-        for (attention, cross, feed_forward), room in zip(self._model.decoder, newest, strict=True):
-            qkv = attention.project(x, count)
-            room.copy_(qkv[1:])
-            x = attention.attend(x, qkv[0], next(owns), next(owns), ancestors)
-            x = feed_forward(
-                cross.attend(x, cross.project(x, count)[0], next(sources), next(sources), self._source_mask)
-            )
+        itself = np.where(np.eye(width, dtype=bool), _SEEN, _HIDDEN)[None].repeat(count, axis=0)
+        self._ancestors = np.concatenate([self._ancestors, itself], axis=2)
+        x = self._graphs.embed("decoder", tokens, np.array([self._length]))
+        masks = self._ancestors[:, None], self._source_mask.repeat(width, axis=2)
+        scores, *self._own = self._graphs.step(x, *masks, *self._source, *self._own)
         self._length += 1
-        return self._model.logits(x).view(count, width, -1)
+        return scores
 
     def keep(self, sentences: Indices, parents: Indices) -> None:
         if len(sentences) < len(self._ancestors):
-            self._drop_all_but(sentences)
+            moved = np.flatnonzero(sentences != np.arange(len(sentences)))  # only these need copying
+            for caches in (self._own, self._source):
+                for at, cache in enumerate(caches):
+                    cache[moved] = cache[sentences[moved]]
+                    caches[at] = cache[: len(sentences)]
+            self._source_mask = self._source_mask[sentences]
         self._ancestors = self._ancestors[sentences[:, None], parents]
 
-    def _add_generation(self, count: int, width: int) -> Float[Tensor, "sentence 1 hypothesis key"]:
-        """Make room for one more key of each hypothesis, which it alone may see."""
-        earlier = self._ancestors
-        self._ancestors = np.full((count, width, earlier.shape[2] + width), -np.inf, np.float32)
-        self._ancestors[:, :, :-width] = earlier
-        self._ancestors[:, range(width), range(-width, 0)] = 0
-        while self._ancestors.shape[2] > self._own.size(3):
-            self._own = torch.cat([self._own, self._own], dim=3)
-        return torch.from_numpy(self._ancestors[:, None]).to(self._device)
 
-    def _drop_all_but(self, sentences: Indices) -> None:
-        """Only the sentences that change their place are copied."""
-        moved = np.flatnonzero(sentences != np.arange(len(sentences)))
-        kept, places, origins = (
-            torch.from_numpy(each).to(self._device) for each in (sentences, moved, sentences[moved])
-        )
-        for cache in (self._own[:, :, :, : self._ancestors.shape[2]], self._source):
-            cache.index_copy_(1, places, cache[:, origins])
-        self._own, self._source = self._own[:, : len(kept)], self._source[:, : len(kept)]
-        self._source_mask = self._source_mask[kept]
+class Shortcut:
+    """A model's graphs, recorded at first use. Its edited copies share this object."""
+
+    def __init__(self, config: ModelConfig, weights: Callable[[], Mapping[str, Array]]) -> None:
+        self._config, self._weights, self._lock = config, weights, threading.Lock()
+        self._graphs: Graphs | None = None
+        # RoPE turns each key by its place in the cache, which here is not its position.
+        suits = suits_numpy(config) and config.positions != "rope"
+        self.is_open = suits and find_spec("onnxruntime") is not None  # a browser lacks it
+
+    def close(self) -> None:
+        """For when the weights may change, since the graphs hold a copy."""
+        self.is_open = False
+
+    def steps(self, source: Indices) -> SharedSteps:
+        from attnlab.model.in_onnx import Graphs
+
+        with self._lock:
+            self._graphs = self._graphs or Graphs(NumpyTransformer(self._config, self._weights()))
+        return SharedSteps(self._graphs, source)
