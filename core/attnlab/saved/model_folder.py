@@ -17,10 +17,8 @@ from attnlab.i18n import _
 from attnlab.model.building import build_network
 from attnlab.model.counting import parameter_count
 from attnlab.model.network import Network
-from attnlab.storage import damaged, read_versioned, write_atomically, write_json
-
-FORMAT, VERSION = "attnlab-model", 1
-WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.model"
+from attnlab.saved.model_files import CONFIG, FORMAT, TOKENIZER, VERSION, WEIGHTS, read_files
+from attnlab.storage import damaged, write_atomically, write_json
 
 
 def save_model(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor], tokenizer: Tokenizer) -> None:
@@ -32,25 +30,14 @@ def save_model(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor],
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     # Last, so that a folder with a config.json is complete.
     write_json(
-        folder / "config.json",
+        folder / CONFIG,
         {"format": FORMAT, "version": VERSION, "model": dataclasses.asdict(config), "sha256": checksums},
     )
 
 
 def read_model(folder: Path) -> tuple[Network, Tokenizer]:
-    path = folder / "config.json"
-    stored = read_versioned(path, FORMAT, VERSION)
-    try:
-        config = ModelConfig.from_stored(stored["model"])
-        checksums = {name: stored["sha256"][name] for name in (WEIGHTS, TOKENIZER)}
-    except (KeyError, TypeError, LabError) as error:
-        raise damaged(path, error) from error
-    files = {name: _read_checked(folder / name, checksum) for name, checksum in checksums.items()}
-    try:
-        network = network_with(config, safetensors.torch.load(files[WEIGHTS]), path)
-    except safetensors.SafetensorError as error:
-        raise damaged(folder / WEIGHTS, error) from error
-    return network, Tokenizer(files[TOKENIZER])
+    config, weights, tokenizer = read_files(folder, safetensors.torch.load)
+    return network_with(config, weights, folder / CONFIG), tokenizer
 
 
 def network_with(config: ModelConfig, weights: Mapping[str, Tensor], settings: Path) -> Network:
@@ -63,22 +50,3 @@ def network_with(config: ModelConfig, weights: Mapping[str, Tensor], settings: P
     if config.own_parts:
         raise LabError(_("The stored weights do not fit these parts. Give the parts that the model was trained with."))
     raise damaged(settings, _("it does not describe the weights beside it"))
-
-
-def read_tokenizer(path: Path) -> Tokenizer:
-    try:
-        return Tokenizer(path.read_bytes())
-    except OSError as error:
-        raise damaged(path, error) from error
-    except RuntimeError as error:
-        raise damaged(path, _("it is not a SentencePiece model")) from error
-
-
-def _read_checked(path: Path, checksum: str) -> bytes:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise damaged(path, error) from error
-    if hashlib.sha256(content).hexdigest() != checksum:
-        raise damaged(path, _("it does not match its checksum"))
-    return content

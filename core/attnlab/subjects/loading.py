@@ -1,7 +1,6 @@
-"""Finding and opening a model: by shipped name, model folder, run folder or hub name."""
+"""Opening a model in PyTorch."""
 
-import sys
-from functools import cache
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -9,59 +8,23 @@ import torch
 
 from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.word_counts import WordCounts
+from attnlab.decoding.shared_steps import Shortcut
 from attnlab.devices import alone_on, pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.network import Network
 from attnlab.saved.checkpoints import Checkpoints
-from attnlab.saved.model_folder import TOKENIZER, network_with, read_model, read_tokenizer
+from attnlab.saved.model_files import read_tokenizer
+from attnlab.saved.model_folder import network_with, read_model
 from attnlab.saved.run import SETTINGS_FILE, Run
 from attnlab.saved.word_file import read_words
-from attnlab.storage import bundled, require_path
-from attnlab.subjects.hub import downloading, files
+from attnlab.subjects.finding import model_folder
+from attnlab.subjects.hub import files
+from attnlab.subjects.numpy_model import NumpyModel
+from attnlab.subjects.subject import Subject
 from attnlab.subjects.torch_model import Writer
 from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.subjects.translator import Translator
-
-
-def shipped_names() -> list[str]:
-    return sorted(path.parent.name for path in bundled("pretrained").glob("*/config.json"))
-
-
-@cache
-def bundled_names() -> tuple[str, ...]:
-    return *shipped_names(), *(f"recorded/{path.name}" for path in bundled("pretrained").glob("recorded/*"))
-
-
-def model_folder(model: str | PathLike[str]) -> Path:
-    """Downloads a Hugging Face model if there is no local copy."""
-    require_path(model)
-    if isinstance(model, str) and (name := files.hub_name(model)) is not None:
-        if files.is_path(name):
-            return model_folder(name)
-        return files.local_copy(name) or _download(name)
-    if isinstance(model, str) and model in bundled_names():
-        return bundled("pretrained") / model
-    try:
-        if str(model) and (folder := Path(model).expanduser()).is_dir():
-            # Unzipping into a new folder leaves the model one level down.
-            inner = [] if any(folder.glob("*.json")) else list(folder.glob(f"*/{TOKENIZER}"))
-            return (inner[0].parent if len(inner) == 1 else folder).absolute()
-    except (OSError, RuntimeError):  # an invalid path: too long, or under an unknown user's ~
-        pass
-    if str(model).lower().endswith(".zip"):
-        raise LabError(_("Unzip {model} first, and give the folder that comes out.").format(model=model))
-    raise LabError(
-        _("There is no model '{model}'. Give a model folder, a run folder, hf:NAME, or one of: {choices}.").format(
-            model=model, choices=", ".join(shipped_names())
-        )
-    )
-
-
-def _download(name: str) -> Path:
-    sizes = downloading.vetted_sizes(name)
-    print(_("Downloading {name}: {size:,.0f} MB.").format(name=name, size=sum(sizes.values()) / 1e6), file=sys.stderr)
-    return downloading.download(name, sizes)
 
 
 def load_model(model: str | PathLike[str], device: str | torch.device | None = None) -> TorchSubject:
@@ -77,7 +40,24 @@ def load_model(model: str | PathLike[str], device: str | torch.device | None = N
         network = network.to(chosen).eval().requires_grad_(False)
     opened = own_model(folder.name, network, tokenizer, read_words(folder))
     opened.folder = folder
+    if chosen.type == "cpu":
+        opened.shortcut = Shortcut(
+            network.config, lambda: {name: each.numpy() for name, each in network.state_dict().items()}
+        )
     return opened
+
+
+def in_pytorch(model: Subject) -> TorchSubject:
+    """For work that needs the tensors themselves, such as a gradient. A NumPy model must have no edits."""
+    if isinstance(model, NumpyModel) and not model._edits:
+        return _opened_again(model.folder, model.network)
+    assert isinstance(model, TorchSubject)
+    return model
+
+
+@lru_cache(maxsize=2)
+def _opened_again(folder: Path, _version: object) -> TorchSubject:
+    return load_model(folder, "cpu")
 
 
 def own_model(

@@ -5,17 +5,18 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from attnlab.config import BOS, EOS, ModelConfig
 from attnlab.data.encoded import EncodedPair
 from attnlab.data.vocabulary import Vocabulary
 from attnlab.data.word_counts import WordCounts
-from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Indices, Watch
+from attnlab.decoding.hypotheses import Forced, Hypothesis, Indices, Watch
+from attnlab.decoding.numpy_steps import NumpySteps
 from attnlab.decoding.search import output_limits, search
+from attnlab.decoding.shared_steps import Shortcut
 from attnlab.equations import log_softmax
 from attnlab.model.in_numpy import NumpyTransformer
-from attnlab.model.probe import Probe
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.own_translator import OwnTranslator
 from attnlab.subjects.own_writer import OwnWriter
@@ -36,6 +37,7 @@ class NumpyModel(OwnModel):
         super().__init__(name, config, tokenizer, words)
         self.network: NumpyTransformer = NumpyTransformer(config, weights)
         self.parts = Parts.of(config, {name: each.size for name, each in self.network.weights.items()})
+        self.shortcut = Shortcut(config, self.network.weights.copy)
 
     @property
     def vocabulary_size(self) -> int:
@@ -65,17 +67,11 @@ class NumpyWriter(NumpyModel, OwnWriter):
 
 
 class NumpyTranslator(NumpyModel, OwnTranslator):
-    def _beam_search(
-        self,
-        source: Indices,
-        beam: int,
-        alpha: float,
-        extra_tokens: int | None,
-        forced: Forced = FREE,
-        watch: Watch = None,
+    def _own_search(
+        self, source: Indices, beam: int, alpha: float, extra_tokens: int | None, forced: Forced, watch: Watch
     ) -> list[Hypothesis]:
         limits = output_limits(self.config, source, extra_tokens, forced)
-        return search(_Steps(self.network, source, self.probe()), limits, beam, alpha, forced, watch)
+        return search(NumpySteps(self.network, source, self.probe()), limits, beam, alpha, forced, watch)
 
     def loss(self, examples: Sequence[EncodedPair]) -> float:
         total = 0.0
@@ -94,30 +90,3 @@ def numpy_model(
 
 def _in_its_type(change: Callable[[Array], Array], array: Array) -> Array:
     return np.asarray(change(array), array.dtype)
-
-
-class _Steps:
-    """The search's `Steps`, with one row of the cache for each hypothesis."""
-
-    def __init__(self, network: NumpyTransformer, source: Indices, probe: Probe) -> None:
-        self._network, self._probe, self._width = network, probe, 1
-        self._state = network.encode(source, probe)
-
-    def log_probabilities(self, tokens: Indices) -> Array:
-        hidden = self._network.decode(tokens.reshape(-1, 1), self._state, self._probe)
-        return log_softmax(self._network.logits(hidden, self._probe)).reshape(*tokens.shape, -1)
-
-    def likeliest(self, scores: Array, count: int) -> tuple[NDArray[np.float32], Indices]:
-        """A few passes of `argmax` are quicker than a partition."""
-        rows = scores.reshape(-1, scores.shape[2])
-        every, gains, ids = np.arange(len(rows)), [], []
-        for _turn in range(min(count, rows.shape[1])):
-            ids.append(best := rows.argmax(axis=1))
-            gains.append(rows[every, best])
-            rows[every, best] = -np.inf
-        shape = *scores.shape[:2], -1
-        return np.stack(gains, axis=1).reshape(shape), np.stack(ids, axis=1).reshape(shape)
-
-    def keep(self, sentences: Indices, parents: Indices) -> None:
-        self._state.reorder((sentences[:, None] * self._width + parents).ravel())
-        self._width = parents.shape[1]

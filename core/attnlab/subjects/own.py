@@ -16,6 +16,7 @@ from attnlab.data.vocabulary import SPECIAL_TOKENS, Vocabulary
 from attnlab.data.word_counts import WordCounts
 from attnlab.decoding.continuation import continuation
 from attnlab.decoding.sampling import Sampling, token_count
+from attnlab.decoding.shared_steps import Shortcut
 from attnlab.i18n import _
 from attnlab.model.probe import NO_PROBE, Probe
 from attnlab.subjects.abilities import of_own_model
@@ -39,6 +40,7 @@ def _heads(config: ModelConfig) -> dict[str, tuple[int, int]]:
 class OwnModel(Probed):
     network: Any  # with the methods of `model.network.Network`
     folder: Path | None = None  # that it was read from
+    shortcut: Shortcut | None = None  # only while its weights are those of that folder
 
     def __init__(self, name: str, config: ModelConfig, tokenizer: Vocabulary, words: WordCounts | None) -> None:
         super().__init__(name, of_own_model(config), _heads(config))

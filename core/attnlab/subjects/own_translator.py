@@ -3,6 +3,7 @@
 import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import islice
 
@@ -12,13 +13,18 @@ from attnlab.data.text import clean
 from attnlab.data.vocabulary import Vocabulary
 from attnlab.data.word_counts import WordCounts
 from attnlab.decoding.hypotheses import FREE, OURS, Forced, Hypothesis, Indices, Turn, Watch
-from attnlab.i18n import _
+from attnlab.decoding.search import output_limits, search
+from attnlab.decoding.shared_steps import Shortcut
+from attnlab.i18n import _, joined
+from attnlab.resources import naming_exhaustion, thread_count
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.searcher import Searcher, unsure_note
 from attnlab.subjects.subject import PAPER_BEAM, beam_width, empty_text
 from attnlab.trace import Trace
 
 BATCH_TOKENS = 6000  # source tokens × beam in one search
+SHARED_TOKENS = 3000  # the same on recorded graphs, where each core takes a batch
+LEAST_COST = 12  # in tokens: however short a sentence is, its hypotheses each score the whole vocabulary
 LINES_AT_ONCE = 512
 NAMED_WORDS = 8
 FEWEST_WORD_PIECES = 40  # a natural-language vocabulary has at least this many; the toy tasks have fewer
@@ -45,32 +51,51 @@ class OwnTranslator(OwnModel, Searcher):
             yield from map(self.tokenizer.decode, self.search(sources, beam))
 
     @abstractmethod
+    def _own_search(
+        self, source: Indices, beam: int, alpha: float, extra_tokens: int | None, forced: Forced, watch: Watch
+    ) -> list[Hypothesis]:
+        """On the network itself, with the edits."""
+
+    def _open_shortcut(self) -> Shortcut | None:
+        return self.shortcut if self.shortcut and self.shortcut.is_open and not self._edits else None
+
     def _beam_search(
         self,
-        source: Indices,
+        sources: Iterable[list[int]],
         beam: int,
         alpha: float,
-        extra_tokens: int | None,
+        extra_tokens: int | None = None,
         forced: Forced = FREE,
         watch: Watch = None,
     ) -> list[Hypothesis]:
-        """`source` is a padded batch."""
+        source = padded([[*ids, EOS] for ids in sources])
+        too_much = joined(
+            _("The search is out of memory. Shorten the text."), _("Or lower {--beam}, or give {--device cpu}.")
+        )
+        with naming_exhaustion(too_much):
+            if shortcut := self._open_shortcut():
+                limits = output_limits(self.config, source, extra_tokens, forced)
+                return search(shortcut.steps(source), limits, beam, alpha, forced, watch)
+            return self._own_search(source, beam, alpha, extra_tokens, forced, watch)
 
     def search(self, sources: Sequence[list[int]], beam: int, extra_tokens: int | None = None) -> list[list[int]]:
-        outputs: list[list[int]] = [[] for _source in sources]
+        def searched(batch: Sequence[int]) -> dict[int, list[int]]:
+            found = self._beam_search((sources[index] for index in batch), beam, self.length_penalty, extra_tokens)
+            return {index: best.tokens for index, best in zip(batch, found, strict=True)}
+
         order = sorted((index for index, ids in enumerate(sources) if ids), key=lambda index: len(sources[index]))
-        for batch in cut_batches(order, [len(ids) + 1 for ids in sources], BATCH_TOKENS // beam):
-            source = padded([[*sources[index], EOS] for index in batch])
-            for index, best in zip(
-                batch, self._beam_search(source, beam, self.length_penalty, extra_tokens), strict=True
-            ):
-                outputs[index] = best.tokens
-        return outputs
+        most, threads = (SHARED_TOKENS, thread_count()) if self._open_shortcut() else (BATCH_TOKENS, 1)
+        batches = cut_batches(order, [max(len(ids) + 1, LEAST_COST) for ids in sources], most // beam)[
+            ::-1
+        ]  # the slowest first
+        outputs: dict[int, list[int]] = {}
+        with ThreadPoolExecutor(threads) as pool:
+            for found in (pool.map if threads > 1 and len(batches) > 1 else map)(searched, batches):
+                outputs |= found
+        return [outputs.get(index, []) for index in range(len(sources))]
 
     def watched(self, text: str, beam: int, alpha: float, forced: Forced, watch: Callable[[Turn], None]) -> Hypothesis:
-        return self._beam_search(padded([[*self.encode(text, _("The text")), EOS]]), beam, alpha, None, forced, watch)[
-            0
-        ]
+        return self._beam_search([self.encode(text, _("The text"))], beam, alpha, None, forced, watch)[0]
 
     def example(self, source: str, target: str) -> EncodedPair | None:
         ids = self.tokenizer.encode(source), self.tokenizer.encode(target)

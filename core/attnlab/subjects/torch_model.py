@@ -28,8 +28,14 @@ class TorchModel(OwnModel, TorchSubject):
 
     def private_copy(self) -> Self:
         other = copy.copy(self)
-        other.network = copy.deepcopy(self.network)
+        other.network, other.shortcut = copy.deepcopy(self.network), None
         return other
+
+    @property
+    def module(self) -> torch.nn.Module:
+        if self.shortcut:
+            self.shortcut.close()
+        return super().module
 
     @property
     def device(self) -> torch.device:

@@ -15,7 +15,7 @@ from attnlab.i18n import _
 from attnlab.model.edits import AtPosition, Edits, guarded
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.probed import Probed
-from attnlab.subjects.subject import Changes, Subject
+from attnlab.subjects.subject import Changes
 from attnlab.trace import Array
 
 
@@ -83,12 +83,6 @@ class TorchSubject(Probed):
             if beyond := [each.position for each in edits if isinstance(each, AtPosition) and each.position >= count]:
                 message = _("The edit of {site} is at position {position}, and this text has positions 0 to {last}.")
                 raise LabError(message.format(site=site, position=beyond[0], last=count - 1))
-
-
-def in_pytorch(model: Subject) -> TorchSubject:
-    """For work that needs the tensors themselves, such as a gradient."""
-    assert isinstance(model, TorchSubject)
-    return model
 
 
 def _through_numpy(change: Callable[[Array], Array], tensor: Tensor) -> Tensor:

@@ -9,11 +9,7 @@ from attnlab.config import PAD
 from attnlab.data.batching import Batch, group_by_length
 from attnlab.data.encoded import EncodedPair
 from attnlab.decoding.beam import beam_search
-from attnlab.decoding.hypotheses import FREE, Forced, Hypothesis, Indices, Watch
-from attnlab.decoding.packed import Packed, packed_if_possible
-from attnlab.devices import naming_exhaustion
-from attnlab.i18n import _, joined
-from attnlab.model.network import Network
+from attnlab.decoding.hypotheses import Forced, Hypothesis, Indices, Watch
 from attnlab.subjects.own_translator import OwnTranslator
 from attnlab.subjects.torch_model import TorchModel
 
@@ -21,25 +17,10 @@ LOSS_TOKENS = 1000
 
 
 class Translator(TorchModel, OwnTranslator):
-    def _beam_search(
-        self,
-        source: Indices,
-        beam: int,
-        alpha: float,
-        extra_tokens: int | None,
-        forced: Forced = FREE,
-        watch: Watch = None,
+    def _own_search(
+        self, source: Indices, beam: int, alpha: float, extra_tokens: int | None, forced: Forced, watch: Watch
     ) -> list[Hypothesis]:
-        too_much = joined(
-            _("The search is out of memory. Shorten the text."), _("Or lower {--beam}, or give {--device cpu}.")
-        )
-        with naming_exhaustion(too_much):
-            return beam_search(
-                self._for_search(), self._tokens(source), beam, alpha, extra_tokens, self.probe(), forced, watch
-            )
-
-    def _for_search(self) -> Network | Packed:
-        return self.network if self._edits else packed_if_possible(self.network)
+        return beam_search(self.network, self._tokens(source), beam, alpha, extra_tokens, self.probe(), forced, watch)
 
     @torch.no_grad()
     def loss(self, examples: Sequence[EncodedPair]) -> float:
