@@ -35,7 +35,8 @@ def importance(
 ) -> None:
     """Print each head's rise in loss when it is off, the most important first."""
     from attnlab.data.reading.reader import PairReader
-    from attnlab.subjects.loading import load_model, model_folder
+    from attnlab.subjects.finding import model_folder
+    from attnlab.subjects.loading import load_model
     from attnlab.subjects.searcher import Searcher
     from attnlab.topics.matters.importance import Importance, held_out_pairs
 

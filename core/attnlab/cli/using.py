@@ -4,7 +4,7 @@ import importlib.util
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,8 +32,9 @@ def translate(
     device: Device = None,
 ) -> None:
     """Translate: one line out for each line in."""
-    from attnlab.subjects.loading import load_model
+    from attnlab.subjects.finding import model_folder
     from attnlab.subjects.own_translator import LINES_AT_ONCE
+    from attnlab.subjects.quick_loading import load_quickly
 
     lines: Iterable[str]
     at_once = LINES_AT_ONCE
@@ -46,8 +47,11 @@ def translate(
     else:
         at_once = 1 if sys.stdin.isatty() else at_once  # someone who types wants each answer now
         lines = stream_lines(sys.stdin.buffer, _("Standard input"), encoding)
-    translator = load_model(model, device)
-    sources, lines = tee(_noting_unseen(lines, translator))
+    model_folder(model)  # a wrong name is reported before the wait for input
+    first = list(islice(lines := iter(lines), at_once * (at_once > 1)))
+    is_long = len(first) == LINES_AT_ONCE  # enough to repay the start of a GPU
+    translator = load_quickly(model, device or ("auto" if is_long else None))
+    sources, lines = tee(_noting_unseen(chain(first, lines), translator))
     for number, translation in enumerate(translator.stream(lines, beam, at_once), 1):
         print(translation, flush=True)
         for note in translator.output_notes(next(sources), translation):
@@ -75,9 +79,9 @@ def generate(
     chat: Annotated[bool, typer.Option("--chat", help="Ask it in the chat template, and print the answer.")] = False,
 ) -> None:
     """Continue a text with a decoder-only model, or put a question to a tuned one."""
-    from attnlab.subjects.loading import load_model
+    from attnlab.subjects.quick_loading import load_quickly
 
-    writer = load_model(model, device)
+    writer = load_quickly(model, device)
     for note in filter(None, [writer.unseen_note(text.replace("\n", " ")), None if chat else writer.space_note(text)]):
         tell(note)
     write, usual = (writer.chat, 0.0) if chat else (writer.generate, 0.8)
@@ -108,7 +112,7 @@ def inspect(
     from attnlab.exports.traces import MEDIA_TYPES, View
     from attnlab.exports.traces import export as as_file
     from attnlab.subjects.hub.catalogue import VIT, WHISPER
-    from attnlab.subjects.loading import load_model
+    from attnlab.subjects.quick_loading import load_quickly
 
     extension = output_format(output, MEDIA_TYPES)
     if (layer is None) != (head is None):
@@ -129,7 +133,7 @@ def inspect(
     if audio:
         read_sound(audio.expanduser(), 16_000)
     usual = VIT if image else WHISPER if audio else "en-de"
-    trace = load_model(usual if model is None else model, device).trace(
+    trace = load_quickly(usual if model is None else model, device).trace(
         text, target, image=image, audio=audio, record=asked
     )
     exported = as_file(trace, extension, View(attention, chosen, words))
@@ -146,7 +150,8 @@ def tour(
     device: Device = None,
 ) -> None:
     """Save Play, the animation of one sentence's way through the model, as a file that plays offline."""
-    from attnlab.subjects.loading import load_model, model_folder
+    from attnlab.subjects.finding import model_folder
+    from attnlab.subjects.loading import load_model
     from attnlab.topics.play.tour import NEEDS, tour_html, tour_of
     from attnlab.views.models import opened_folder, require
 
@@ -216,7 +221,8 @@ def evaluate(
 
 def export(output: Annotated[Path, typer.Option(help="A new or empty folder.")], model: Model = "en-de") -> None:
     """Write a model of the paper's architecture as a Marian folder for `transformers`, and print its path."""
-    from attnlab.subjects.loading import load_model, model_folder
+    from attnlab.subjects.finding import model_folder
+    from attnlab.subjects.loading import load_model
     from attnlab.subjects.marian import export_marian
 
     export_marian(load_model(model, "cpu"), model_folder(model) / "README.md", output)

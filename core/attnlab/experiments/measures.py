@@ -24,7 +24,7 @@ from attnlab.data.trees import bracket_scores, right_branching
 from attnlab.experiments.records import MILESTONE_BLEU, Metrics
 from attnlab.experiments.studies import TRAINED_CHARACTERS, Study
 from attnlab.model.counting import parameter_count
-from attnlab.saved.model_folder import read_tokenizer
+from attnlab.saved.model_files import read_tokenizer
 from attnlab.saved.run import Run
 from attnlab.subjects.loading import load_model
 from attnlab.subjects.torch_model import TorchModel

@@ -16,7 +16,7 @@ from attnlab.site import archives, pages, runtime
 from attnlab.site.document import SCRIPT, beside, folder_of, more_of, site_files, site_script
 from attnlab.site.folder import INDEX, refuse_foreign_files, replace_site
 from attnlab.site.recording import Workshop
-from attnlab.subjects.loading import model_folder, shipped_names
+from attnlab.subjects.finding import model_folder, shipped_names
 from attnlab.topics import pages as topics
 from attnlab.views.models import Models, OpenModel
 from attnlab.views.spelling import distinct

@@ -91,7 +91,7 @@ def _frames(page: Page, chosen: slice) -> dict[str, Node]:
 
 def lesson_file(lesson: Lesson) -> bytes:
     """A self-contained HTML file, with the scripts inlined."""
-    from attnlab.subjects.loading import shipped_names
+    from attnlab.subjects.finding import shipped_names
 
     page = pages.lesson_page(lesson, Workshop(shipped_names()))
     scripts = f"<script>{get_plotlyjs()}</script><script>{site_script()}</script>"

@@ -49,6 +49,9 @@ class BrowserModels(Models):
     def may_open(self, name: str) -> bool:
         return name in self._names
 
+    def has_pytorch(self) -> bool:
+        return False
+
     def require_pytorch(self) -> None:
         raise NotHere(_("This needs {name}, which a browser lacks.").format(name="PyTorch"), how_to_run())
 

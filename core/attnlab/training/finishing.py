@@ -7,7 +7,8 @@ from torch import Tensor
 from attnlab.config import TrainConfig
 from attnlab.errors import LabError
 from attnlab.saved.checkpoints import Checkpoints
-from attnlab.saved.model_folder import read_model, read_tokenizer, save_model
+from attnlab.saved.model_files import read_tokenizer
+from attnlab.saved.model_folder import read_model, save_model
 from attnlab.saved.run import Run
 from attnlab.saved.word_file import read_words, write_words
 from attnlab.subjects.examples import read_examples, write_examples

@@ -14,7 +14,8 @@ from attnlab.saved.metrics import Row, append_row
 from attnlab.saved.run import Run
 from attnlab.saved.word_file import write_words
 from attnlab.subjects.examples import read_examples, write_examples
-from attnlab.subjects.loading import model_folder, own_model
+from attnlab.subjects.finding import model_folder
+from attnlab.subjects.loading import own_model
 from attnlab.subjects.translator import Translator
 from attnlab.training.distributed.follower import RunSetup
 from attnlab.training.distributed.group import process_group

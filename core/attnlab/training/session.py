@@ -10,12 +10,13 @@ from pathlib import Path
 import torch
 
 from attnlab.config import RunConfig
-from attnlab.devices import naming_exhaustion, pick_device
+from attnlab.devices import pick_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.variants.own_parts import parts_for
+from attnlab.resources import naming_exhaustion
 from attnlab.saved.checkpoints import Checkpoints
-from attnlab.saved.model_folder import read_tokenizer
+from attnlab.saved.model_files import read_tokenizer
 from attnlab.saved.registry import list_runs, new_id, register, runs_folder
 from attnlab.saved.run import Run, refuse_used_folder
 from attnlab.saved.worker import spawn

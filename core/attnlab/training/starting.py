@@ -14,8 +14,9 @@ from attnlab.data.tokenizer import Tokenizer
 from attnlab.data.vocabulary import SPECIAL_TOKENS
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.subjects.finding import bundled_names, model_folder
 from attnlab.subjects.hub import files
-from attnlab.subjects.loading import bundled_names, load_model, model_folder
+from attnlab.subjects.loading import load_model
 from attnlab.subjects.own import OwnModel
 from attnlab.subjects.torch_model import TorchModel
 

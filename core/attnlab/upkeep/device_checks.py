@@ -16,6 +16,7 @@ from attnlab.devices import free_bytes
 from attnlab.errors import LabError, first_line
 from attnlab.i18n import _
 from attnlab.recipes import load_recipe
+from attnlab.resources import asked_device
 from attnlab.subjects.loading import load_model
 from attnlab.training.learner import Learner
 from attnlab.upkeep.report import Report, size_text
@@ -108,7 +109,7 @@ def check_devices(report: Report) -> None:
     trials: dict[str, Trial] = {}
     card, present, report.facts["devices"] = nvidia_card(), devices.present_devices(), {}
     # A device that the user has chosen to do without fails no check.
-    asked = devices.asked_device()
+    asked = asked_device()
     for name in reversed(present):  # the CPU first
         try:
             if not (fault := devices.fault_of(name)):

@@ -10,15 +10,9 @@ from attnlab.course.exercises.exercise import Function
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.model.attention import DotProduct
-from attnlab.model.network import Network
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.loading import load_model
 from attnlab.subjects.translator import Translator
-
-
-class _Unpacked(Translator):
-    def _for_search(self) -> Network:
-        return self.network  # the packed search has an attention of its own
 
 
 def translate_with(attention: Function, texts: Iterable[str], model: str | PathLike[str]) -> list[str]:
@@ -37,10 +31,10 @@ def translate_with(attention: Function, texts: Iterable[str], model: str | PathL
             raise _unusable(attention) from error
         raise _unusable(attention)
 
-    for module in own.network.modules():
+    for module in own.module.modules():
         if isinstance(module, DotProduct):
             module.fused = theirs
-    return _Unpacked(own.name, own.network, own.tokenizer).translate(texts)
+    return own.translate(texts)
 
 
 def _unusable(attention: Function) -> LabError:

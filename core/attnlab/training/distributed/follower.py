@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from attnlab.config import RunConfig
 from attnlab.data.batching import Position
 from attnlab.data.tokenizer import Tokenizer
-from attnlab.devices import naming_exhaustion
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.resources import naming_exhaustion
 from attnlab.training.distributed.group import ProcessGroup
 from attnlab.training.fast.tuning import tune_process
 from attnlab.training.learner import Learner, out_of_memory
