@@ -193,7 +193,6 @@ function createPlayer(root, host) {
     open: (id) => named(id) !== sceneNow() && step(named(id)),
     resize,
     // For a player that takes another's place.
-    isPlayed: () => time > 0,
     moment: () => ({time, playing: playing()}),
     resume(moment) {
       stop(Math.min(total, moment.time));

@@ -13,6 +13,7 @@ from attnlab.classroom.keys import classroom_key
 from attnlab.i18n import _
 from attnlab.ui.server.gate import OWNERS_KEY
 from attnlab.ui.server.streamlit_server import allow_hosts, url_of
+from attnlab.ui.state.starting import prepare_behind
 
 _ANY_ADDRESS = None, "0.0.0.0", "::"
 _SECONDS_TO_LISTEN = 0.3
@@ -33,4 +34,5 @@ async def welcome(_app: object) -> AsyncIterator[None]:
     if not config.get_option("server.headless"):  # Streamlit opens no browser for an app with middleware
         (opening := threading.Timer(_SECONDS_TO_LISTEN, webbrowser.open, [url])).daemon = True
         opening.start()
+    prepare_behind()
     yield

@@ -4,6 +4,7 @@ import copy
 
 import streamlit as st
 from streamlit.navigation.page import Page
+from threadpoolctl import threadpool_limits
 
 from attnlab.course.lessons import HOME_PAGE
 from attnlab.i18n import language
@@ -14,11 +15,13 @@ from attnlab.ui.shell.lesson_bar import report_unused_settings, show_lesson_bar
 from attnlab.ui.shell.toolbar import choose_language, show_toolbar, start_browser_script
 from attnlab.ui.state.gc import collect_if_grown, freeze_library_objects
 from attnlab.ui.state.links import go_to, page_file
+from attnlab.ui.state.starting import load_pytorch_behind
 from attnlab.ui.state.visitors import classroom_address, keep_cookies
 from attnlab.ui.widgets.chart import load_plotly
 from attnlab.views.contents import sections
 
 freeze_library_objects()
+threadpool_limits(1, "blas")  # as for PyTorch
 
 
 @st.cache_resource(show_spinner=False)
@@ -58,3 +61,4 @@ def show_page() -> None:
     report_unused_settings()
     stage.reset_missing_figure()
     collect_if_grown()
+    load_pytorch_behind()

@@ -7,34 +7,43 @@ from pathlib import Path
 
 import streamlit as st
 
-from attnlab.classroom.gathering import GatheringTranslator
-from attnlab.devices import serving_device
 from attnlab.errors import LabError
 from attnlab.i18n import _
+from attnlab.subjects.finding import model_folder
 from attnlab.subjects.hub.files import is_hub_folder
-from attnlab.subjects.loading import load_model, model_folder
+from attnlab.subjects.quick_loading import in_numpy
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.translator import Translator
+from attnlab.ui.state import starting
 from attnlab.ui.state.hub_download import require_download
 from attnlab.ui.state.links import change, linked, remembered
 from attnlab.ui.state.visitors import visitor
 from attnlab.views.controls import Box
-from attnlab.views.models import TWO_ORDERS, Models, OpenModel, last_changed, opened_folder
+from attnlab.views.models import TWO_ORDERS, Models, OpenModel, default_model, last_changed, opened_folder
 
 MOST_HUB_MODELS = 2
 
 
+def _in_pytorch(name: str) -> Subject:
+    from attnlab.devices import serving_device
+    from attnlab.subjects.loading import load_model
+
+    return load_model(name, serving_device())
+
+
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _open_own(folder: str, changed: int) -> OpenModel:
-    model = load_model(folder, serving_device())
-    if type(model) is Translator:
-        model = GatheringTranslator(model)
+    model = in_numpy(folder) or _in_pytorch(folder)
     return opened_folder(Path(folder), lambda: model)
 
 
 @st.cache_resource(max_entries=MOST_HUB_MODELS, show_spinner=False)
 def _hub_model(folder: str, changed: int, _name: str) -> Subject:
-    return load_model(_name, serving_device())
+    return _in_pytorch(_name)
+
+
+def prepare_default_model() -> None:
+    folder = model_folder(default_model())
+    _open_own(str(folder), last_changed(folder)).subject.output("a")
 
 
 def _as_typed(model: str) -> str:
@@ -74,6 +83,9 @@ class AppModels(Models):
             examples = {*TWO_ORDERS, *(each.source for each in opened.examples)}
             st.session_state["english_examples"] = examples if opened.reads_english else None
         return self.followed
+
+    def has_pytorch(self) -> bool:
+        return starting.has_pytorch()
 
     def may_open(self, name: str) -> bool:
         with suppress(LabError):

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
-import torch
 
 from attnlab.i18n import _, language
 from attnlab.ui.state.links import forget, set_linked
@@ -43,7 +42,6 @@ class AppWork(Work):
     @contextmanager
     def computing(self, doing: str = "") -> Iterator[None]:
         with st.spinner(doing) if doing else nullcontext(), _turns.take():
-            torch.set_num_threads(1)  # small work gains nothing from more, and stalls when a run has a core
             yield
 
     def cached(self, slot: str, request: object, compute: Callable[[], T], doing: str = "") -> T:
@@ -74,7 +72,6 @@ class AppWork(Work):
         with place.container(horizontal=True, vertical_alignment="center"):
             bar = st.progress(0.0, doing)
             st.button(_("Stop"), key=f"stop {next(_bar_numbers)}", on_click=lambda: set_linked(stopped=request))
-        torch.set_num_threads(1)
         try:
             yield report
         finally:

@@ -8,9 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from attnlab.classroom.access import RUN
-from attnlab.devices import fallback_note
 from attnlab.i18n import _
 from attnlab.ui.state.links import forget
+from attnlab.ui.state.starting import has_pytorch
 from attnlab.ui.state.visitors import visitor
 from attnlab.views import controls
 from attnlab.views.markdown import plain
@@ -63,8 +63,11 @@ def _model_menu(menu: controls.ModelMenu, common: dict[str, Any]) -> None:
         accept_new_options=visitor().unlimited,
         **common,
     )
-    if common["key"] == "model" and (note := fallback_note()):
-        st.caption(plain(note))
+    if common["key"] == "model" and has_pytorch():
+        from attnlab.devices import fallback_note
+
+        if note := fallback_note():
+            st.caption(plain(note))
 
 
 def open_tab(key: str, tabs: controls.Choices, changed: Callable[[object], None]) -> DeltaGenerator:

@@ -24,8 +24,6 @@ export default function ({data, parentElement, setTriggerValue}) {
   if (before && before.tour !== data.tour) document.activeElement.blur();  // so that Space plays the new sentence
   if (before?.tour !== data.tour) root.player.load(JSON.parse(data.tour), data.scene);
   else if (before.scene !== data.scene) root.player.open(data.scene);
-  if (window.labFirstPicture?.isPlayed()) root.player.resume(window.labFirstPicture.moment());
-  delete window.labFirstPicture;
   onScene(root.dataset.scene);
   setTimeout(root.player.resize, 100);  // what stands above it may have changed
 }
