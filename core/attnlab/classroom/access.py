@@ -7,15 +7,12 @@ from pathlib import Path
 
 from attnlab.config import MAX_TRACE_TOKENS, RunConfig
 from attnlab.data import uploads
-from attnlab.devices import pick_device
 from attnlab.resources import usable_cores
 from attnlab.saved.registry import delete_run, list_runs
 from attnlab.saved.run import Run, gone
 from attnlab.saved.worker import continue_in_background
 from attnlab.storage import home
-from attnlab.training.feasibility import estimated_seconds
 from attnlab.training.listeners import Listener
-from attnlab.training.session import resumable, start_in_background
 
 RUN = "run:"  # the prefix of a run's id where a link uses the run as a model
 
@@ -81,12 +78,17 @@ class Access:
         """Raises unless this user may store `size` more bytes."""
 
     def training_seconds(self, config: RunConfig, device: str) -> float:
+        from attnlab.devices import pick_device  # these import PyTorch
+        from attnlab.training.feasibility import estimated_seconds
+
         return estimated_seconds(config, pick_device(device))
 
     def new_seed(self) -> int:
         return 100 + secrets.randbelow(10_000)
 
     def start(self, config: RunConfig, recipe: str, device: str | None, title: str, lane: int = 0) -> str:
+        from attnlab.training.session import start_in_background
+
         return start_in_background(config, recipe, device, title, lane)
 
     def start_arms(self, experiment: str, configs: Mapping[str, RunConfig], recipe: str) -> list[str]:
@@ -101,6 +103,8 @@ class Access:
             self._run(each).request_stop()
 
     def resume(self, *run_ids: str, steps: int | None = None) -> None:
+        from attnlab.training.session import resumable
+
         for each in run_ids:
             run = self._run(each)
             if steps:  # validate first, so that a finished run cannot end up marked as failed

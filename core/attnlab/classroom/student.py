@@ -25,8 +25,8 @@ from attnlab.model.counting import parameter_count
 from attnlab.saved.registry import delete_run, runs_folder
 from attnlab.saved.run import Run
 from attnlab.storage import PACKAGE, bundled, home, write_atomically
+from attnlab.subjects.finding import bundled_names
 from attnlab.subjects.hub import catalogue, files
-from attnlab.subjects.loading import bundled_names
 
 MOST_PARAMETERS, MOST_LAYERS, MOST_HEADS, MOST_STEPS = 3_000_000, 6, 16, 5000
 MOST_WORK = 5e12  # parameters × tokens trained on

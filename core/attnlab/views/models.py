@@ -152,7 +152,7 @@ class Models:
     can_print = True  # Matplotlib is there, to draw pictures for print
 
     def open(self, name: str) -> OpenModel:
-        from attnlab.subjects.loading import model_folder  # which imports PyTorch
+        from attnlab.subjects.finding import model_folder  # a browser lacks what this imports
 
         return _opened_on_cpu(name, folder := model_folder(name), last_changed(folder))
 
@@ -160,12 +160,16 @@ class Models:
         """Opens the model that follows a visitor from page to page."""
         return self.open(name)
 
+    def has_pytorch(self) -> bool:
+        """False in a browser, and while the app starts."""
+        return True
+
     def require_pytorch(self) -> None:
         """A view calls this before it takes gradients. A browser cannot, and shows the view's record."""
 
     def menu(self) -> dict[str, str]:
         """The models to offer, with their labels."""
-        from attnlab.subjects.loading import shipped_names
+        from attnlab.subjects.finding import shipped_names
 
         return {name: name for name in shipped_names()} | OFFERED
 

@@ -10,8 +10,9 @@ from torch import Tensor
 
 from attnlab.analysis.places import rollout
 from attnlab.analysis.tokens import piece_labels
+from attnlab.subjects.loading import in_pytorch
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.torch_subject import TorchSubject, in_pytorch
+from attnlab.subjects.torch_subject import TorchSubject
 from attnlab.trace import Array, Site, Trace
 
 SITES = ("v", "embedding")

@@ -8,7 +8,7 @@ from attnlab.figures import style
 from attnlab.i18n import _
 from attnlab.subjects.abilities import Ability
 from attnlab.subjects.hub.catalogue import GPT_2
-from attnlab.subjects.torch_subject import in_pytorch
+from attnlab.subjects.loading import in_pytorch
 from attnlab.topics.matters.patching import Patching
 from attnlab.topics.matters.patching_figure import effect_figure
 from attnlab.views.blocks import Caption, Chart, Columns, Finding, Notice, Section, View, Widget

@@ -8,8 +8,9 @@ from attnlab.figures.panels import Panel, Spec, axis, bold, legend_above, line, 
 from attnlab.i18n import _
 from attnlab.recipes import quoted
 from attnlab.subjects.abilities import Ability
+from attnlab.subjects.finding import shipped_names
 from attnlab.subjects.hub.files import hub_name
-from attnlab.subjects.loading import shipped_names
+from attnlab.subjects.loading import in_pytorch
 from attnlab.topics.matters.importance import FILE, Importance, held_out_pairs
 from attnlab.views.blocks import Action, Chart, Command, Finding, Notice, Row, Text, View
 from attnlab.views.link import Link
@@ -44,7 +45,7 @@ def view(link: Link) -> View:
     def measure() -> None:
         pairs = held_out_pairs(opened.searcher, opened.folder)
         with link.work.progress(_("Removing heads…")) as report:
-            link.work.kept[key] = Importance.of(opened.searcher, pairs, LIVE_SENTENCES, progress=report)
+            link.work.kept[key] = Importance.of(in_pytorch(opened.searcher), pairs, LIVE_SENTENCES, progress=report)
 
     may_measure = link.visitor and link.visitor.unlimited
     offer = [Action(label, measure, look="secondary" if recorded else "primary")] if may_measure else []

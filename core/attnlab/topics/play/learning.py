@@ -1,4 +1,4 @@
-"""What the tour's training step learns, and a record of it for a browser, which takes no gradients."""
+"""What the tour's training step learns, and a record of it for where there is no PyTorch."""
 
 import json
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from attnlab.trace import Array, Trace
 
 LEAST_VISIBLE, HARD = 0.03, 0.5  # probabilities: a lower bar could treble unseen, and a higher one is not too low
 LONGEST_TAUGHT = 22  # pieces
-RECORD = "training_step.json"  # in the folder of a site's model
+RECORD = "training_step.json"  # in the folder of a default model, or of a site's
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,8 @@
 
 import torch
 
+from attnlab.subjects.loading import in_pytorch
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.torch_subject import in_pytorch
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.learning import TrainingStep
 from attnlab.trace import Site

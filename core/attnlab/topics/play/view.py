@@ -13,11 +13,12 @@ from attnlab.views.source import chosen_model, source_box
 def view(link: Link) -> View:
     opened = chosen_model(link, *NEEDS)
     text, _target = yield from source_box(link, opened, own_target=False)
+    record = None if link.models.has_pytorch() else opened.folder / RECORD
     try:
         tour = link.work.cached(
             "tour",
             (opened.version, text),
-            lambda: tour_of(opened.subject, text, opened.examples, opened.folder / RECORD),
+            lambda: tour_of(opened.subject, text, opened.examples, record),
             _("Running the model…"),
         )
     except TooLong as reason:

@@ -266,7 +266,7 @@ def encore(model: Subject, learning: Learning, blocks: Sequence[str]) -> list[Sc
             ),
             [flow, after],
             _OUTPUT,
-            _("This gradient step was recorded, since it needs PyTorch. “attnlab app” takes one live.")
+            _("This gradient step was recorded. The app takes one live, for each sentence, once PyTorch has loaded.")
             if learning.recorded
             else _(
                 "This is a real gradient step, on a copy of the model. In real training, one step uses thousands of "

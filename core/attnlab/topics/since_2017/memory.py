@@ -27,7 +27,7 @@ from attnlab.figures.panels import (
 )
 from attnlab.i18n import _
 from attnlab.model.variants.mamba import Mamba, implicit_attention
-from attnlab.subjects.torch_subject import in_pytorch
+from attnlab.subjects.loading import in_pytorch
 from attnlab.topics.since_2017.controls import GROUPS
 from attnlab.topics.since_2017.picture import HEIGHT, Picture
 from attnlab.trace import Site

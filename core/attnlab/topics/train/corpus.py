@@ -8,7 +8,7 @@ from attnlab.data.uploads import upload_of
 from attnlab.i18n import _, joined
 from attnlab.recipes import load_recipe
 from attnlab.recipes.proposal import RECIPE
-from attnlab.subjects.loading import shipped_names
+from attnlab.subjects.finding import shipped_names
 from attnlab.topics.train.controls import KEYS, RECORDED
 from attnlab.topics.train.corpus_figures import lengths_figure, pairs_html, pieces_html
 from attnlab.topics.train.settings import without_proposal
