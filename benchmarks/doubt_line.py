@@ -14,7 +14,7 @@ from sacrebleu.metrics import CHRF
 import attnlab
 from attnlab.data.datasets import load_test_set
 from attnlab.saved.word_file import write_words
-from attnlab.subjects.loading import model_folder
+from attnlab.subjects.finding import model_folder
 from attnlab.subjects.own_translator import adjusted_confidence
 from attnlab.subjects.translator import Translator
 from attnlab.trace import Array

@@ -9,8 +9,8 @@ from harness import open_lab
 from report import print_table
 
 from attnlab.storage import home
+from attnlab.subjects.finding import model_folder
 from attnlab.subjects.hub.catalogue import BERT, DISTIL_GPT_2, T5
-from attnlab.subjects.loading import model_folder
 
 TILES = (0, 1, 2, 5, 6, 7, 10, 11, 15)
 LONG_TEXT = "The dog runs home. " * 102  # with BERT's two marks, 512 tokens

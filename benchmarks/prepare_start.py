@@ -23,7 +23,8 @@ from attnlab.model.probe import Probe
 from attnlab.saved.model_folder import save_model
 from attnlab.saved.word_file import write_words
 from attnlab.subjects.examples import read_examples, write_examples
-from attnlab.subjects.loading import load_model, model_folder
+from attnlab.subjects.finding import model_folder
+from attnlab.subjects.loading import load_model
 from attnlab.subjects.torch_model import TorchModel
 from attnlab.trace import Site
 

@@ -1,8 +1,9 @@
-"""Record the tour that the home page shows while the model loads. Run it when `en-de` or Play has changed."""
+"""Record Play's training step, which the app shows until PyTorch has loaded. Run it when a default model changes."""
 
-from attnlab.topics import build
-from attnlab.ui.shell.first_picture import TOUR
-from attnlab.views.blocks import Player
+from attnlab.topics.play.journey import Journey
+from attnlab.topics.play.learning import RECORD, Learning
+from attnlab.views.models import DEFAULT_MODELS, Models
 
-player = next(block for block in build("play", {}) if isinstance(block, Player))
-TOUR.write_text(player.tour, encoding="utf-8")
+for opened in map(Models().open, DEFAULT_MODELS.values()):
+    journey = Journey.of(opened.subject, opened.examples[0].source)
+    (opened.folder / RECORD).write_bytes(Learning.of(opened.subject, journey, opened.examples).record())

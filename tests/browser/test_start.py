@@ -17,16 +17,18 @@ sys.meta_path.insert(0, Gate)
 """
 
 
-def test_the_recorded_tour_plays_before_pytorch_is_there_and_the_live_one_goes_on(browser, tmp_path):
+def test_a_sentence_is_live_before_pytorch_is_there_and_the_gradient_step_after(browser, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(GATE, encoding="utf-8")
     server = start_app(tmp_path, PYTHONPATH=os.pathsep.join([str(tmp_path), environment()["PYTHONPATH"]]))
     lab = Lab(browser.new_context(viewport={"width": 1280, "height": 720}), server.url)
     try:
-        lab.page.goto(server.url)
-        lab.page.locator(".st-key-first_picture .invite").click()
+        page = lab.open("play", text="Two cats sleep.", scene="better")
+        expect(page.locator(".lab-play")).to_contain_text("This gradient step was recorded")
+        expect(lab.open("heads", text="Two cats sleep.").locator(".sentences")).to_contain_text("Katzen")
         (tmp_path / "go").touch()
-        expect(lab.page.locator(".st-key-page .lab-play")).to_be_visible(timeout=90_000)
-        expect(lab.page.locator(".lab-play")).to_have_attribute("data-offers", "pause")
+        lab.open("train")  # which waits for PyTorch
+        page = lab.open("play", text="A dog runs.", scene="better")
+        expect(page.locator(".lab-play")).to_contain_text("This is a real gradient step")
         assert not lab.errors
     finally:
         lab.page.context.close()

@@ -13,7 +13,7 @@ from attnlab.data.vocabulary import Vocabulary
 from attnlab.decoding.hypotheses import Forced
 from attnlab.model.in_numpy import OTHER_PARTS, NumpyTransformer, lacking_parts
 from attnlab.model.probe import Probe
-from attnlab.saved.model_folder import read_tokenizer
+from attnlab.saved.model_files import read_tokenizer
 from attnlab.storage import bundled
 from attnlab.subjects.numpy_model import numpy_model
 from attnlab.trace import SITE_NAMES

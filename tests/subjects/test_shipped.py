@@ -12,7 +12,7 @@ from attnlab.model.counting import parameter_count
 from attnlab.recipes import load_recipe
 from attnlab.saved.metrics import read_rows
 from attnlab.subjects.examples import read_examples
-from attnlab.subjects.loading import shipped_names
+from attnlab.subjects.finding import shipped_names
 from support import ROOT, cli
 
 PRETRAINED = ROOT / "pretrained"
