@@ -1,6 +1,9 @@
+import inspect
+import pkgutil
 import re
 import subprocess
 import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from attnlab.subjects.loading import in_pytorch
 from attnlab.subjects.quick_loading import in_numpy
 from attnlab.topics.play.journey import Journey
 from attnlab.topics.play.learning import RECORD, Learning
+from attnlab.views.formula import _source
 from attnlab.views.models import DEFAULT_MODELS, opened_folder
 from support import ROOT, environment
 
@@ -26,7 +30,7 @@ def test_the_recorded_training_step_is_todays(name):
 
 def test_only_a_small_model_on_the_cpu_opens_in_numpy(monkeypatch, finished_run):
     assert in_pytorch(in_numpy("shakespeare", "CPU")).name == "shakespeare"
-    assert in_numpy("en-de", "cuda") is in_numpy(finished_run.folder) is None
+    assert in_numpy("en-de", "cuda") is in_numpy(finished_run) is None
     monkeypatch.setenv("ATTNLAB_DEVICE", "mps")
     assert in_numpy("en-de") is None
 
@@ -42,3 +46,8 @@ def test_no_module_reaches_into_pytorch_before_waiting_for_it():
     for path in (ROOT / "core").rglob("*.py"):
         first = re.search(r"^(?:import|from) torch\b(\.?)", path.read_text(encoding="utf-8"), re.MULTILINE)
         assert not (first and first[1]), path
+
+
+@pytest.mark.parametrize("name", ["model.masks:causal_mask", "topics.descendants.compute:Induction.of"])
+def test_a_formulas_code_is_what_python_runs(name):
+    assert _source(name) == textwrap.dedent(inspect.getsource(pkgutil.resolve_name(f"attnlab.{name}")))

@@ -1,17 +1,25 @@
 """A page's formula, with the lab's own code that computes it."""
 
-import inspect
+import ast
 import textwrap
 from functools import cache
-from pkgutil import resolve_name
+from typing import Any
 
 from attnlab.i18n import _
+from attnlab.storage import PACKAGE
 from attnlab.views.blocks import Block, Caption, Command, Folded, Formula, Text
 
 
 @cache
 def _source(name: str) -> str:
-    return textwrap.dedent(inspect.getsource(resolve_name(f"attnlab.{name}")))
+    """From the file's text, since importing the module would wait for PyTorch."""
+    module, _colon, path = name.partition(":")
+    text = (PACKAGE / f"{module.replace('.', '/')}.py").read_text(encoding="utf-8")
+    found: Any = ast.parse(text)
+    for part in path.split("."):
+        found = {getattr(each, "name", None): each for each in found.body}[part]
+    first = min(each.lineno for each in (found, *found.decorator_list))
+    return textwrap.dedent("".join(text.splitlines(keepends=True)[first - 1 : found.end_lineno]))
 
 
 def formula_block(formula: Formula) -> Block:

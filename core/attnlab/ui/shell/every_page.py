@@ -41,10 +41,9 @@ def _menu(code: str, classroom: str | None) -> dict[str, list[Page]]:
 def show_page() -> None:
     apply_styles()
     name_boxes({})
-    with st.container(key="unseen"):
+    with (unseen := st.container(key="unseen")):
         choose_language()
         stage.set_the_stage()
-        load_plotly()
         start_browser_script()
         keep_cookies()
     menu = _menu(language(), classroom_address())
@@ -52,6 +51,9 @@ def show_page() -> None:
     if page.url_path == HOME_PAGE:
         go_to(HOME_PAGE, **st.query_params.to_dict())
     stage.enter(name := page.url_path or HOME_PAGE)
+    if name != HOME_PAGE:  # which has no chart, and would wait a second for the browser to read Plotly
+        with unseen:
+            load_plotly()
     with st.container(key="above", gap=None):
         show_toolbar()
         show_lesson_bar(name)

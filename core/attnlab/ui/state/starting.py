@@ -1,10 +1,13 @@
 """The start: the home page is prepared while the browser loads, and PyTorch loads behind the first page."""
 
+import inspect
 import sys
 import threading
 from contextlib import suppress
 
 from attnlab.errors import LabError
+
+SECONDS_TO_DRAW = 1.0  # meanwhile the browser needs the cores
 
 
 def _prepare() -> None:
@@ -15,6 +18,7 @@ def _prepare() -> None:
 
     with suppress(LabError):  # the page will say it
         prepare_default_model()
+    inspect.stack()  # Streamlit calls this for its first element, and the first call is slow
 
 
 def _load_pytorch() -> None:
@@ -24,7 +28,8 @@ def _load_pytorch() -> None:
 
 
 _preparing = threading.Thread(target=_prepare, daemon=True)
-_loading = threading.Thread(target=_load_pytorch, daemon=True)
+_loading = threading.Timer(SECONDS_TO_DRAW, _load_pytorch)
+_loading.daemon = True
 
 
 def prepare_behind() -> None:
@@ -43,4 +48,5 @@ def load_pytorch_behind() -> None:
 
 
 def has_pytorch() -> bool:
-    return "torch" in sys.modules and not _loading.is_alive()
+    """It may still be loading, and then a view waits for the rest."""
+    return "torch" in sys.modules
