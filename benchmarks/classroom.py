@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import psutil
-import torch
 from harness import driving
 from report import print_table
 
@@ -26,7 +25,6 @@ def _waits(answers: list[Any]) -> str:
 
 
 async def lesson(port: int, processes: list[psutil.Process]) -> list[list[str]]:
-    torch.set_num_threads(1)  # as the server does: more would stall beside the run
     model = attnlab.load("en-de", "cpu")
     asked = iter([(text, model.translate([text])[0]) for text in crowd.SENTENCES])  # each alone, and no two alike
 
@@ -37,6 +35,7 @@ async def lesson(port: int, processes: list[psutil.Process]) -> list[list[str]]:
     for _round in range(ROUNDS + 1):  # the first only opens the page
         rounds.append(await asyncio.gather(*(each.ask(*next(asked)) for each in seated)))
         sizes.append(memory())
+        await asyncio.sleep(5 if len(rounds) == 1 else 0)  # they read it, and PyTorch loads
     await asyncio.gather(*(each.leave() for each in seated))
     late = [crowd.Visitor(port) for _visitor in range(ARRIVING)]
     moments = np.random.default_rng(0).uniform(0, ARRIVAL_SECONDS, ARRIVING)
@@ -46,7 +45,7 @@ async def lesson(port: int, processes: list[psutil.Process]) -> list[list[str]]:
     print(*faults, sep="\n", file=sys.stderr)
     return [
         ["Errors, or someone else's result", f"{len(faults)} of {len(everything)}", "0"],
-        ["Thirty at once: median, 95th percentile", _waits([answer for each in rounds[1:] for answer in each]), "2 s"],
+        ["Thirty at once: median, 95th percentile", _waits([answer for each in rounds[1:] for answer in each]), "1 s"],
         ["Server and run: after round 1, round 10", f"{sizes[1]}, {sizes[-1]}", "flat"],
         ["120 over ten seconds: median, 95th percentile", _waits(arrivals), "3 s"],
         ["Server and run, with those 120", memory(), "2,000 MB"],
@@ -68,6 +67,7 @@ def main() -> None:
             "cpu",
         ]
         run = subprocess.Popen(command, env={**driving.environment(), "ATTNLAB_HOME": home}, stderr=subprocess.DEVNULL)
+        psutil.Process(run.pid).nice(5)  # as the app's own runs do
         try:
             rows = asyncio.run(lesson(server.port, [psutil.Process(each.pid) for each in (server.process, run)]))
             assert run.poll() is None, "the run ended early"

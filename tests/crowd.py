@@ -44,7 +44,7 @@ class Visitor:
                 self._held[reply.hash] = reply
             elements.append(self._held.get(reply.ref_hash, reply).delta.new_element)
         errors = [str(each) for each in elements if each.WhichOneof("type") in ("exception", "alert")]
-        shown = [each.html.body for each in elements if 'class="sentences"' in each.html.body]
+        shown = [each.html.body for each in elements if 'class="sentences' in each.html.body]
         right = len(shown) == 1 and f">{words_html(translation)}<" in shown[0]
         fault = "" if right and not errors else f"{text} should give {translation}: {errors or shown}"
         return Answer(time.perf_counter() - started, fault)

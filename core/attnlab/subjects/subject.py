@@ -123,6 +123,9 @@ class Subject(ABC):
         """Adds `output_notes` to a finished trace whose target the model wrote itself."""
         return dataclasses.replace(trace, notes=(*trace.notes, *self.output_notes(trace.source, trace.target)))
 
+    def expect(self, text: str) -> None:  # noqa: B027
+        """A hint that `text` will soon be translated, so that it can join a batch."""
+
     def prefix_for(self, text: str) -> str:
         """The task prefix that the lab puts before `text`, as T5 needs."""
         return ""

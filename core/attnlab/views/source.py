@@ -46,6 +46,7 @@ def source_box(link: Link, opened: OpenModel, own_target: bool) -> Generator[Blo
         return (yield from _media_box(link, opened)), ""
     text = link.get("text", default=opened.examples[0].source if opened.examples else "")
     target = link.get("target") if own_target else ""
+    opened.subject.expect(text)
     examples = [
         Button(plain(each.source), {"text": each.source}, key=f"example_{number}", look="tertiary")
         for number, each in enumerate(opened.examples)

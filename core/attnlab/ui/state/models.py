@@ -7,10 +7,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from attnlab.classroom.gathering import GatheringTranslator
 from attnlab.errors import LabError
 from attnlab.i18n import _
 from attnlab.subjects.finding import model_folder
 from attnlab.subjects.hub.files import is_hub_folder
+from attnlab.subjects.numpy_model import NumpyTranslator
 from attnlab.subjects.quick_loading import in_numpy
 from attnlab.subjects.subject import Subject
 from attnlab.ui.state import starting
@@ -33,6 +35,8 @@ def _in_pytorch(name: str) -> Subject:
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _open_own(folder: str, changed: int) -> OpenModel:
     model = in_numpy(folder) or _in_pytorch(folder)
+    if isinstance(model, NumpyTranslator):
+        model = GatheringTranslator(model)
     return opened_folder(Path(folder), lambda: model)
 
 
