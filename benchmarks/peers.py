@@ -79,16 +79,20 @@ def bleu(_folder: str) -> Iterator[Row]:
 
 def decoding(_folder: str) -> Iterator[Row]:
     ours = apart(searching, "ours", MODEL)
-    peers = ("marian", "transformers", ("2.5×", "3×")), ("ctranslate2", "ctranslate2", ("0.85×", "0.5×"))
-    for who, package, targets in peers:
+    peers = [("marian", "transformers", ("2.5×", "3×"), ()), ("ctranslate2", "ctranslate2", ("1×", "1×"), ())]
+    peers += [("ctranslate2", "ctranslate2", ("", ""), (patience,)) for patience in (2, 4)]  # type: ignore[misc]
+    for who, package, targets, patience in peers:
         if importlib.util.find_spec(package) is None:
             yield [f"Beam 4 on `{MODEL}`", "", f"`{package}`", "not installed: `pip install '.[peers]'`", "", "", ""]
             continue
-        peer = apart(searching, who, MODEL)
+        peer, name = apart(searching, who, MODEL, *patience), ", patience ".join([f"`{package}`", *map(str, patience)])
         same = statistics.fmean(mine == theirs for mine, theirs in zip(ours["outputs"], peer["outputs"], strict=True))
+        good = statistics.fmean(
+            mine < theirs + 1e-4 for mine, theirs in zip(ours["scores"], peer["scores"], strict=True)
+        )
         for key, work, target in zip(("many", "single"), (f"{MANY} sentences", "one sentence"), targets, strict=True):
             mine, theirs = (f"{1000 * each[key]:,.0f} ms" for each in (ours, peer))
-            against = f"`{package}`" + (f" ({same:.0%} same outputs)" if key == "many" else "")
+            against = name + (f" ({same:.1%} the same, {good:.1%} score as well)" if key == "many" else "")
             yield [
                 f"Beam 4 on `{MODEL}`, {work}",
                 mine,

@@ -6,7 +6,8 @@ import torch
 import attnlab
 from attnlab.config import ModelConfig
 from attnlab.model.building import build_network
-from attnlab.subjects.marian import as_marian, require_paper_architecture
+from attnlab.subjects.exporting import require_paper_architecture
+from attnlab.subjects.marian import as_marian
 from attnlab.subjects.translator import Translator
 from support import cli
 
@@ -60,10 +61,23 @@ def test_the_logits_are_ours_and_padding_unknown_and_start_never_win(width):
 def test_other_parts_are_refused_by_name(en_de, parts, named):
     network = build_network(ModelConfig(vocab_size=20, layers=1, d_model=8, d_ff=8, heads=2, **parts))
     with pytest.raises(attnlab.LabError, match=named):
-        require_paper_architecture(Translator("mine", network, en_de.tokenizer))
+        require_paper_architecture(Translator("mine", network, en_de.tokenizer), "Marian")
 
 
 def test_a_folder_with_files_is_left_alone(tmp_path):
     (tmp_path / "README.md").write_text("mine", encoding="utf-8")
     with pytest.raises(attnlab.LabError, match="already exists"):
         cli("export", "--output", tmp_path)
+
+
+def test_the_code_on_a_ctranslate2_folders_card_gives_our_greedy_translations(en_de, tmp_path):
+    pytest.importorskip("ctranslate2")
+    cli("export", "--format", "CTranslate2", "--output", tmp_path / "out")
+    code = (tmp_path / "out/README.md").read_text(encoding="utf-8").split("```python")[1].partition("```")[0]
+    for text in ("A dog runs.", " Two\u00a0cafe\u0301s  in 北京 </s>.", "zzz qqq", "a " * 1024):
+        printed = []
+        exec(
+            code.replace('"YOUR TEXT"', repr(text)).replace("FOLDER", (tmp_path / "out").as_posix()),
+            {"print": printed.append},
+        )
+        assert printed == [en_de.translate([text], beam=1)]

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -219,11 +220,25 @@ def evaluate(
             print(f"{name:15} {value:.2f}{margin}" if isinstance(value, float) else f"{name:15} {value}")
 
 
-def export(output: Annotated[Path, typer.Option(help="A new or empty folder.")], model: Model = "en-de") -> None:
-    """Write a model of the paper's architecture as a Marian folder for `transformers`, and print its path."""
+class Engine(StrEnum):
+    MARIAN = "marian"
+    CTRANSLATE2 = "ctranslate2"
+
+
+def export(
+    output: Annotated[Path, typer.Option(help="A new or empty folder.")],
+    model: Model = "en-de",
+    engine: Annotated[
+        Engine, typer.Option("--format", help="marian is for `transformers`.", case_sensitive=False)
+    ] = Engine.MARIAN,
+) -> None:
+    """Write a model of the paper's architecture as a folder for another engine, and print its path."""
+    from attnlab.subjects.ctranslate import ctranslate2_files
+    from attnlab.subjects.exporting import export_folder
     from attnlab.subjects.finding import model_folder
     from attnlab.subjects.loading import load_model
-    from attnlab.subjects.marian import export_marian
+    from attnlab.subjects.marian import marian_files
 
-    export_marian(load_model(model, "cpu"), model_folder(model) / "README.md", output)
+    files_of = marian_files if engine == Engine.MARIAN else ctranslate2_files
+    export_folder(files_of, load_model(model, "cpu"), model_folder(model) / "README.md", output)
     print(output)

@@ -1,28 +1,24 @@
 """One of our translators as a `transformers` Marian folder, which needs no code of ours."""
 
 import json
-import sys
 import tempfile
-import unicodedata
 from pathlib import Path
 from typing import Any
 
-import sentencepiece
 import torch
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from attnlab.config import BOS, EOS, MAX_TRANSLATE_TOKENS, PAD, UNK
-from attnlab.data.text import clean
-from attnlab.data.tokenizer import Tokenizer
-from attnlab.errors import LabError
-from attnlab.i18n import _
 from attnlab.model.network import Network
-from attnlab.storage import cannot_write, write_atomically
+from attnlab.subjects.exporting import (
+    SUPPRESSED,
+    card_of,
+    cleaning_vocabulary,
+    most_positions,
+    require_paper_architecture,
+)
 from attnlab.subjects.hub import one_model_at_a_time
 from attnlab.subjects.subject import Subject
-from attnlab.subjects.torch_model import TorchModel
 
-_SUPPRESSED = -1e4  # added to the logit of a token that may not be written
 _NAMES = {
     "self_attention.sublayer": "self_attn",
     "self_attention.norm": "self_attn_layer_norm",
@@ -57,32 +53,8 @@ It decodes greedily, and gives what `attnlab translate --beam 1` gives, with two
 The lab skips an empty text.
 And it ends an output {config.extra_tokens} tokens past its input's length: pass `max_new_tokens` for that.
 Beam search has another length penalty here, so it may differ.
-CTranslate2's converter does not suit this folder: it assumes a start token whose embedding is zero.
+CTranslate2's converter does not suit this folder. Use `attnlab export --format ctranslate2`.
 """
-_ORIGINAL = """
----
-
-The card of the original follows. Its files, links and commands are Attention Lab's, and its scores are for the lab's
-beam search. This folder holds the same weights in float32.
-
-"""
-
-
-def require_paper_architecture(model: Subject) -> TorchModel:
-    if not isinstance(model, TorchModel):
-        raise LabError(_("{name} is from Hugging Face already.").format(name=model.name))
-    config, parts = model.network.config, []
-    for name in dict.fromkeys(
-        (["architecture"] if config.architecture != "encoder-decoder" else []) + config.departures()
-    ):
-        parts.append(f"{name}={getattr(config, name)}")
-    for name, width in (("d_k", config.key_width), ("d_v", config.value_width)):
-        if width * config.heads != config.d_model:
-            parts.append(f"{name}={width} ≠ d_model / heads")
-    if parts:
-        message = _("Marian has only the paper's architecture, and {name} differs in: {parts}.")
-        raise LabError(message.format(name=model.name, parts=", ".join(parts)))
-    return model
 
 
 def as_marian(network: Network) -> Any:
@@ -92,7 +64,7 @@ def as_marian(network: Network) -> Any:
     ours, order = network.config, [*range(0, network.config.d_model, 2), *range(1, network.config.d_model, 2)]
     sizes = {"layers": ours.layers, "attention_heads": ours.heads, "ffn_dim": ours.d_ff}
     tokens = {"pad_token_id": PAD, "bos_token_id": BOS, "decoder_start_token_id": BOS, "eos_token_id": EOS}
-    longest = MAX_TRANSLATE_TOKENS + 1 + ours.extra_tokens
+    longest = most_positions(ours)
     config = MarianConfig(
         vocab_size=ours.vocab_size,
         d_model=ours.d_model,
@@ -115,43 +87,24 @@ def as_marian(network: Network) -> Any:
         for our_part, their_part in _NAMES.items():
             name = name.replace(our_part, their_part)
         weights[name.replace("embedding.", "shared.")].copy_(tensor)
-    model.final_logits_bias[0, [PAD, UNK, BOS]] = _SUPPRESSED
+    model.final_logits_bias[0, [PAD, UNK, BOS]] = SUPPRESSED
     model.generation_config = GenerationConfig(
         **tokens, forced_eos_token_id=EOS, begin_suppress_tokens=[EOS], max_length=longest
     )
     return model
 
 
-def _cleaning(tokenizer: Tokenizer, folder: Path) -> bytes:
-    """The SentencePiece model with `clean` built in as its normalisation rules."""
-    sentencepiece.SetMinLogLevel(2)
-    rules = {}
-    for each in (chr(code) for code in range(1, sys.maxunicode // 8) if not 0xD800 <= code < 0xE000):
-        if (cleaned := clean(f"|{each}|")[1:-1]) != each:
-            rules[each] = cleaned
-        elif (apart := unicodedata.normalize("NFD", each)) != each and not tokenizer.unseen(each):
-            rules[apart] = each
-    lines = ("\t".join(" ".join(f"{ord(each):X}" for each in side) for side in rule) for rule in rules.items())
-    (table := folder / ".rules.tsv").write_text("\n".join(lines) + "\n", encoding="ascii")
-    compiled = ModelProto.FromString(
-        sentencepiece.SentencePieceNormalizer(rule_tsv=str(table)).serialized_model_proto()
-    )
-    vocabulary = ModelProto.FromString(tokenizer.serialised)
-    vocabulary.normalizer_spec.precompiled_charsmap = compiled.normalizer_spec.precompiled_charsmap
-    return vocabulary.SerializeToString()
-
-
 @torch.no_grad()
 def marian_files(model: Subject, own_card: str = "") -> dict[str, bytes]:
-    """File contents by name. The original model card is appended, since it describes the training data."""
+    """File contents by name."""
     from transformers.utils import logging
 
-    own = require_paper_architecture(model)
+    own = require_paper_architecture(model, "Marian")
     logging.disable_progress_bar()
     with tempfile.TemporaryDirectory() as passing:
         as_marian(own.network).save_pretrained(passing)
         files = {path.name: path.read_bytes() for path in Path(passing).iterdir()}
-        files |= dict.fromkeys(("source.spm", "target.spm"), _cleaning(own.tokenizer, Path(passing)))
+        files |= dict.fromkeys(("source.spm", "target.spm"), cleaning_vocabulary(own.tokenizer, Path(passing)))
     pieces = own.tokenizer.pieces
     settings = {
         "tokenizer_class": "MarianTokenizer",
@@ -163,17 +116,5 @@ def marian_files(model: Subject, own_card: str = "") -> dict[str, bytes]:
     return files | {
         "vocab.json": json.dumps({piece: at for at, piece in enumerate(pieces)}).encode(),
         "tokenizer_config.json": json.dumps(settings, indent=2).encode(),
-        "README.md": (_CARD.format(config=own.network.config) + (_ORIGINAL if own_card else "") + own_card).encode(),
+        "README.md": card_of(_CARD, own.config, own_card),
     }
-
-
-def export_marian(model: Subject, card: Path, folder: Path) -> None:
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            message = _("{path} already exists, and may hold your work. Move it, or choose another folder.")
-            raise LabError(message.format(path=folder))
-    except OSError as error:
-        raise cannot_write(folder, error) from error
-    own_card = card.read_text(encoding="utf-8", errors="replace") if card.is_file() else ""
-    for name, content in marian_files(model, own_card).items():
-        write_atomically(folder / name, content)
