@@ -3,8 +3,8 @@ BIN = .venv/bin
 
 .PHONY: run test test-all lint benchmark
 
-run: .venv/installed
-	$(BIN)/streamlit run app/main.py
+run:
+	$(PYTHON) app/launch.py
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow"
@@ -21,7 +21,6 @@ lint: .venv/installed-dev node_modules/installed
 	node_modules/.bin/tsc
 
 benchmark: .venv/installed-dev
-	$(BIN)/pip install -c constraints.txt -e '.[peers]'
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/heads_page.py
 	$(BIN)/python benchmarks/live_training.py
@@ -32,15 +31,8 @@ benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/in_a_browser.py
 	$(BIN)/python benchmarks/grading.py
 
-.venv/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make run PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt -e .
-	touch $@
-
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install -c constraints.txt -e '.[dev]'
-	touch $@
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) app/launch.py --dev
 
 node_modules/installed: package.json
 	@command -v npm >/dev/null || { echo "Checking the JavaScript needs Node.js 18.20 or later, with npm."; exit 1; }

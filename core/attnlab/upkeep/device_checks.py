@@ -1,10 +1,7 @@
 """Each device really translates, traces and trains, and must agree with the CPU."""
 
 import math
-import shutil
-import subprocess
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,11 +17,11 @@ from attnlab.resources import asked_device
 from attnlab.subjects.loading import load_model
 from attnlab.training.learner import Learner
 from attnlab.upkeep.report import Report, size_text
+from attnlab.upkeep.torch_build import Card, nvidia_card, torch_build
 
 SENTENCE, STEPS = "The man is reading a book.", 8
 WEIGHT_TOLERANCE, LOSS_TOLERANCE = 1e-3, 0.05  # the loss's is relative, and allows for bfloat16
 _PAIRS = [([5, 6, 7], [7, 6, 5]), ([8, 9], [9, 8])] * 8
-_OLDEST_CARD = 7.5  # the compute capability that CUDA 13 needs
 
 
 @dataclass(frozen=True)
@@ -56,42 +53,30 @@ class Trial:
         return None if self.losses[-1] < self.losses[0] else _("its loss does not fall in training")
 
 
-def nvidia_card() -> tuple[str, float] | None:
-    """The first card's name and compute capability, from its driver: a CPU build of PyTorch sees none."""
-    with suppress(OSError, ValueError, subprocess.SubprocessError):
-        if program := shutil.which("nvidia-smi"):
-            query = [program, "--query-gpu=name,compute_cap", "--format=csv,noheader"]
-            answer = subprocess.run(query, capture_output=True, text=True, timeout=20, check=True).stdout
-            name, capability = answer.partition("\n")[0].rsplit(",", 1)
-            return name, float(capability)
-    return None
-
-
-def _install_torch(capability: float) -> str:
-    """PyTorch 2.14 is the last release with a build for older cards."""
-    wanted, build = ("torch", "cu130") if capability >= _OLDEST_CARD else ('"torch<2.15"', "cu126")
+def _install_torch(card: Card) -> str:
+    wanted, index = torch_build(card)
     return (
         _("Install the build of PyTorch for this card:")
         + "\npython -m pip uninstall -y torch"
-        + f"\npython -m pip install {wanted} --index-url https://download.pytorch.org/whl/{build}"
+        + f'\npython -m pip install "{wanted}" --index-url {index}'
     )
 
 
-def _check_unseen_card(report: Report, name: str, capability: float) -> None:
+def _check_unseen_card(report: Report, card: Card) -> None:
     if torch.version.cuda is None:
         finding = _("This machine has an {card}, but this PyTorch is built for the CPU only.")
-        report.add("nvidia", finding.format(card=name), _install_torch(capability))
+        report.add("nvidia", finding.format(card=card.name), _install_torch(card))
     else:
         finding = _("This machine has an {card}, but PyTorch cannot see it.")
         remedy = _("Update NVIDIA's driver to one for CUDA {version}, and check CUDA_VISIBLE_DEVICES.")
-        report.add("nvidia", finding.format(card=name), remedy.format(version=torch.version.cuda))
+        report.add("nvidia", finding.format(card=card.name), remedy.format(version=torch.version.cuda))
 
 
-def _remedy(name: str, card: tuple[str, float] | None) -> str:
+def _remedy(name: str, card: Card | None) -> str:
     if name == "cpu":
         return _("Install the lab again in a new virtual environment.")
     remedy = _("Set ATTNLAB_DEVICE=cpu to do without it. Every page works on the CPU.")
-    return remedy + ("\n" + _install_torch(card[1]) if card and name == "cuda" else "")
+    return remedy + ("\n" + _install_torch(card) if card and name == "cuda" else "")
 
 
 def _check_choice(report: Report) -> None:
@@ -135,5 +120,5 @@ def check_devices(report: Report) -> None:
         values = {"text": trial.translation, "first": trial.losses[0], "last": trial.losses[-1]}
         report.add(name, finding.format(name=label, seconds=trial.seconds, **values))
     if card and "cuda" not in present:
-        _check_unseen_card(report, *card)
+        _check_unseen_card(report, card)
     _check_choice(report)
