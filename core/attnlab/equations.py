@@ -21,9 +21,10 @@ def standardised(vectors: NDArray[np.floating], axis: int) -> NDArray[np.floatin
 
 def sinusoids(positions: NDArray[np.integer], d_model: int, base: float = 10_000.0) -> NDArray[np.float32]:
     """Section 3.5: PE[p, 2i] = sin(p / base^(2i/d_model)), and PE[p, 2i+1] is its cosine."""
-    dimension = np.arange(d_model)
-    angles = positions[..., None] / base ** (2 * (dimension // 2) / d_model)
-    return np.where(dimension % 2 == 0, np.sin(angles), np.cos(angles)).astype(np.float32)
+    angles = positions[..., None] / base ** (np.arange(0, d_model, 2) / d_model)
+    waves = np.empty((*positions.shape, d_model), np.float32)
+    waves[..., 0::2], waves[..., 1::2] = np.sin(angles), np.cos(angles[..., : d_model // 2])
+    return waves
 
 
 def rope(x: NDArray[np.floating], start: int) -> NDArray[np.floating]:

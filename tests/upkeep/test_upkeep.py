@@ -15,7 +15,7 @@ from attnlab.data.uploads import store_upload, uploaded_files
 from attnlab.recipes import load_recipe
 from attnlab.saved.registry import register
 from attnlab.saved.run import Run
-from attnlab.upkeep import device_checks, doctor
+from attnlab.upkeep import device_checks, doctor, torch_build
 from support import cli, environment
 
 
@@ -26,9 +26,9 @@ def examined(code=0):
 
 
 def with_nvidia_smi(monkeypatch, answer):
-    monkeypatch.setattr(device_checks, "shutil", SimpleNamespace(which=lambda name: name))
+    monkeypatch.setattr(torch_build, "shutil", SimpleNamespace(which=lambda name: name))
     runner = SimpleNamespace(run=lambda *_a, **_o: SimpleNamespace(stdout=answer), SubprocessError=OSError)
-    monkeypatch.setattr(device_checks, "subprocess", runner)
+    monkeypatch.setattr(torch_build, "subprocess", runner)
 
 
 def test_the_doctor_reports_real_work_and_what_is_stored(en_de, home, monkeypatch):
@@ -44,7 +44,7 @@ def test_the_doctor_reports_real_work_and_what_is_stored(en_de, home, monkeypatc
 
 
 def test_an_old_card_fails_with_its_remedy_until_the_user_does_without_it(old_card, monkeypatch):
-    with_nvidia_smi(monkeypatch, "NVIDIA GeForce GTX 1060, 6.1\n")
+    with_nvidia_smi(monkeypatch, "NVIDIA GeForce GTX 1060, 6.1, 560.94\n")
     report, checks = examined(code=1)
     assert "no kernel image" in checks["cuda"]["finding"]
     assert report["device"]["app"] == "cpu"
@@ -55,7 +55,7 @@ def test_an_old_card_fails_with_its_remedy_until_the_user_does_without_it(old_ca
 
 
 def test_a_card_beside_a_cpu_build_gets_the_command_that_installs_the_right_one(monkeypatch):
-    with_nvidia_smi(monkeypatch, "NVIDIA GeForce RTX 4060, 8.9\n")
+    with_nvidia_smi(monkeypatch, "NVIDIA GeForce RTX 4060, 8.9, 581.15\n")
     monkeypatch.setattr(device_checks.devices, "present_devices", lambda: ["cpu"])
     monkeypatch.setattr(torch.version, "cuda", None)
     check = examined()[1]["nvidia"]

@@ -51,7 +51,7 @@ def search(
     best = [Hypothesis([], -math.inf)] * len(limits)
     width = beam + _WATCHED_TOKENS if watch else beam
     # Like `limits`, these hold one entry for each sentence that is still open.
-    sentences = np.arange(len(limits))
+    sentences, largest_penalties = np.arange(len(limits)), np.asarray(length_penalty(limits, alpha))
     best_scores = np.full(len(limits), -np.inf)
     totals = np.zeros((len(limits), 1), np.float32)  # [sentence, hypothesis] log-probabilities
     prefixes = np.full((len(limits), 1, 1), specials.start, np.int64)  # [sentence, hypothesis, position]
@@ -85,13 +85,13 @@ def search(
             totals[ended] = -np.inf
 
         # A total only falls, so the most that it can score is itself over the largest penalty.
-        still_open = totals.max(axis=1) / length_penalty(limits, alpha) > best_scores
+        still_open = totals.max(axis=1) / largest_penalties > best_scores
         if still_open.all():
             steps.keep(rows[:, 0], parents)
             continue
         kept = _closing_gaps(still_open)
         sentences, limits, best_scores = sentences[kept], limits[kept], best_scores[kept]
-        totals, prefixes = totals[kept], prefixes[kept]
+        totals, prefixes, largest_penalties = totals[kept], prefixes[kept], largest_penalties[kept]
         if len(kept):
             steps.keep(kept, parents[kept])
     return best

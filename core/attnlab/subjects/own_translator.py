@@ -84,14 +84,14 @@ class OwnTranslator(OwnModel, Searcher):
             return {index: best.tokens for index, best in zip(batch, found, strict=True)}
 
         order = sorted((index for index, ids in enumerate(sources) if ids), key=lambda index: len(sources[index]))
-        most, threads = (SHARED_TOKENS, thread_count()) if self._open_shortcut() else (BATCH_TOKENS, 1)
-        batches = cut_batches(order, [max(len(ids) + 1, LEAST_COST) for ids in sources], most // beam)[
-            ::-1
-        ]  # the slowest first
-        outputs: dict[int, list[int]] = {}
-        with ThreadPoolExecutor(threads) as pool:
-            for found in (pool.map if threads > 1 and len(batches) > 1 else map)(searched, batches):
-                outputs |= found
+        lengths, shares = [max(len(ids) + 1, LEAST_COST) for ids in sources], bool(self._open_shortcut())
+        batches = cut_batches(order, lengths, (SHARED_TOKENS if shares else BATCH_TOKENS) // beam)
+        if shares and len(batches) > 1:
+            with ThreadPoolExecutor(thread_count()) as pool:
+                results = list(pool.map(searched, batches[::-1]))  # the slowest first
+        else:
+            results = list(map(searched, batches))
+        outputs = {index: ids for found in results for index, ids in found.items()}
         return [outputs.get(index, []) for index in range(len(sources))]
 
     def watched(self, text: str, beam: int, alpha: float, forced: Forced, watch: Callable[[Turn], None]) -> Hypothesis:

@@ -11,6 +11,7 @@ from attnlab.subjects.abilities import Ability
 from attnlab.subjects.finding import shipped_names
 from attnlab.subjects.hub.files import hub_name
 from attnlab.subjects.loading import in_pytorch
+from attnlab.subjects.searcher import Searcher
 from attnlab.topics.matters.importance import FILE, Importance, held_out_pairs
 from attnlab.views.blocks import Action, Chart, Command, Finding, Notice, Row, Text, View
 from attnlab.views.link import Link
@@ -43,9 +44,11 @@ def view(link: Link) -> View:
     key = "importance", opened.version
 
     def measure() -> None:
+        quicker = in_pytorch(opened.searcher)  # at many sentences with edits
+        assert isinstance(quicker, Searcher)
         pairs = held_out_pairs(opened.searcher, opened.folder)
         with link.work.progress(_("Removing heads…")) as report:
-            link.work.kept[key] = Importance.of(in_pytorch(opened.searcher), pairs, LIVE_SENTENCES, progress=report)
+            link.work.kept[key] = Importance.of(quicker, pairs, LIVE_SENTENCES, progress=report)
 
     may_measure = link.visitor and link.visitor.unlimited
     offer = [Action(label, measure, look="secondary" if recorded else "primary")] if may_measure else []
