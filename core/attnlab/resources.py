@@ -10,7 +10,14 @@ from attnlab.errors import LabError
 
 DEVICE_VARIABLE = "ATTNLAB_DEVICE"
 MOST_THREADS = 8
-_EXHAUSTED = "out of memory", "DefaultCPUAllocator", "ALLOC_FAILED", "Failed to allocate memory", "bad_alloc"
+_EXHAUSTED = (
+    "out of memory",
+    "OutOfMemory",
+    "DefaultCPUAllocator",
+    "ALLOC_FAILED",
+    "Failed to allocate memory",
+    "bad_alloc",
+)
 
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # By controller: the limit, the use, and the part of that use which is only cached files.
@@ -92,7 +99,7 @@ def naming_exhaustion(message: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # The allocators have no error class in common, and say so in words.
-        if isinstance(error, MemoryError) or any(words in str(error) for words in _EXHAUSTED):
+        # The allocators have no error class in common, and say so in a name or in words.
+        if isinstance(error, MemoryError) or any(words in repr(error) for words in _EXHAUSTED):
             raise LabError(message) from error
         raise

@@ -50,7 +50,7 @@ def load_model(model: str | PathLike[str], device: str | torch.device | None = N
 def in_pytorch(model: Subject) -> TorchSubject:
     """For work that needs the tensors themselves, such as a gradient. A NumPy model must have no edits."""
     if isinstance(model, NumpyModel) and not model._edits:
-        return _opened_again(model.folder, model.network)
+        return _opened_again(model.folder, model.shortcut)
     assert isinstance(model, TorchSubject)
     return model
 

@@ -35,19 +35,19 @@ class NumpyModel(OwnModel):
         words: WordCounts | None,
     ) -> None:
         super().__init__(name, config, tokenizer, words)
-        self.network: NumpyTransformer = NumpyTransformer(config, weights)
-        self.parts = Parts.of(config, {name: each.size for name, each in self.network.weights.items()})
-        self.shortcut = Shortcut(config, self.network.weights.copy)
+        self._network: NumpyTransformer = NumpyTransformer(config, weights)
+        self.parts = Parts.of(config, {name: each.size for name, each in self._network.weights.items()})
+        self.shortcut = Shortcut(config, self._network.weights.copy)
 
     @property
     def vocabulary_size(self) -> int:
         return self.config.vocab_size
 
     def embeddings(self) -> Array:
-        return self.network.weights["embedding.weight"]
+        return self._network.weights["embedding.weight"]
 
     def parameter(self, name: str) -> Array | None:
-        return self.network.weights.get(name)
+        return self._network.weights.get(name)
 
     def _tokens(self, ids: ArrayLike) -> Array:
         return np.asarray(ids)
@@ -71,12 +71,12 @@ class NumpyTranslator(NumpyModel, OwnTranslator):
         self, source: Indices, beam: int, alpha: float, extra_tokens: int | None, forced: Forced, watch: Watch
     ) -> list[Hypothesis]:
         limits = output_limits(self.config, source, extra_tokens, forced)
-        return search(NumpySteps(self.network, source, self.probe()), limits, beam, alpha, forced, watch)
+        return search(NumpySteps(self._network, source, self.probe()), limits, beam, alpha, forced, watch)
 
     def loss(self, examples: Sequence[EncodedPair]) -> float:
         total = 0.0
         for source, target in examples:
-            logits = self.network(np.array([[*source, EOS]]), np.array([[BOS, *target]]), self.probe())[0]
+            logits = self._network(np.array([[*source, EOS]]), np.array([[BOS, *target]]), self.probe())[0]
             total -= float(log_softmax(logits)[range(len(logits)), [*target, EOS]].sum())
         return total
 

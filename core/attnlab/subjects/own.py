@@ -38,7 +38,7 @@ def _heads(config: ModelConfig) -> dict[str, tuple[int, int]]:
 
 
 class OwnModel(Probed):
-    network: Any  # with the methods of `model.network.Network`
+    _network: Any  # with the methods of `model.network.Network`
     folder: Path | None = None  # that it was read from
     shortcut: Shortcut | None = None  # only while its weights are those of that folder
 
@@ -49,6 +49,13 @@ class OwnModel(Probed):
         self.words = words
         self.longest = config.longest_text + 1
 
+    @property
+    def network(self) -> Any:
+        """Whoever takes it may change it, and the shortcut's copy of the weights would then be stale."""
+        if self.shortcut:
+            self.shortcut.close()
+        return self._network
+
     @abstractmethod
     def _tokens(self, ids: ArrayLike) -> Any:
         """As the network takes them."""
@@ -57,17 +64,17 @@ class OwnModel(Probed):
         # A trace that was loaded from a file has token labels, but no ids.
         source = trace.source_ids or self.tokenizer.ids_of(trace.source_tokens) or [EOS]
         target = trace.target_ids or self.tokenizer.ids_of(trace.target_tokens) or [BOS]
-        return self.network(self._tokens([source] * copies), self._tokens([target] * copies), probe)
+        return self._network(self._tokens([source] * copies), self._tokens([target] * copies), probe)
 
     def batch(self, sources: Array, targets: Array, record: Collection[Site]) -> dict[Site, Array]:
         """Records sites in one forward pass over a batch of padded ids. The arrays keep their batch axis."""
         with self._inference():
-            self.network(self._tokens(sources), self._tokens(targets), probe := self.probe(record))
+            self._network(self._tokens(sources), self._tokens(targets), probe := self.probe(record))
             return {site: self._array(each) for site, each in probe.recorded.items()}
 
     def _reader(self, source: Sequence[int], probe: Probe) -> Callable[[Sequence[int]], Array]:
         """Encodes `source`. The result reads more of the output, and gives the next token's logits."""
-        network = self.network
+        network = self._network
         state = network.encode(self._tokens([source]), probe)
         return lambda ids: self._array(
             network.logits(network.decode(self._tokens([ids]), state, probe)[:, -1:], probe)[0, 0]

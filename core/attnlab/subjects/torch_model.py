@@ -22,30 +22,24 @@ class TorchModel(OwnModel, TorchSubject):
 
     def __init__(self, name: str, network: Network, tokenizer: Tokenizer, words: WordCounts | None = None) -> None:
         super().__init__(name, network.config, tokenizer, words)
-        self.network: Network = network
+        self._network: Network = network
         if network.config.is_transformer:
             self.parts = Parts.of(network.config, {name: each.numel() for name, each in network.named_parameters()})
 
     def private_copy(self) -> Self:
         other = copy.copy(self)
-        other.network, other.shortcut = copy.deepcopy(self.network), None
+        other._network, other.shortcut = copy.deepcopy(self._network), None
         return other
 
     @property
-    def module(self) -> torch.nn.Module:
-        if self.shortcut:
-            self.shortcut.close()
-        return super().module
-
-    @property
     def device(self) -> torch.device:
-        return self.network.embedding.weight.device
+        return self._network.embedding.weight.device
 
     def embedding_table(self) -> Tensor:
-        return self.network.embedding.weight
+        return self._network.embedding.weight
 
     def parameter(self, name: str) -> Array | None:
-        found = self.network.state_dict().get(name)
+        found = self._network.state_dict().get(name)
         return None if found is None else self._array(found)
 
     def _tokens(self, ids: ArrayLike) -> Tensor:

@@ -20,10 +20,14 @@ from attnlab.trace import Array
 
 
 class TorchSubject(Probed):
-    network: Any
+    _network: Any
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r}, device={str(self.device)!r})"
+
+    @property
+    def network(self) -> Any:
+        return self._network
 
     @property
     def module(self) -> torch.nn.Module:

@@ -37,7 +37,7 @@ class MediaModel(HubModel):
 
     def __init__(self, name: str, network: Any, processor: Any, wiring: Wiring, writes: bool) -> None:
         TorchSubject.__init__(self, name, of_media_model(writes), wiring.heads)
-        self.network, self.processor, self._wiring = network, processor, wiring
+        self._network, self.processor, self._wiring = network, processor, wiring
         self.tokenizer = getattr(processor, "tokenizer", None)
 
     def unseen(self, text: str) -> list[str]:

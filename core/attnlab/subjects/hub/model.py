@@ -41,7 +41,7 @@ class HubModel(TorchSubject):
             of_hub_model(role if writes else None, bool(wiring.parts), bool(tokenizer.chat_template)),
             wiring.heads,
         )
-        self.network = network
+        self._network = network
         self.tokenizer = tokenizer
         self._wiring = wiring
         self.parts = wiring.parts
@@ -56,7 +56,7 @@ class HubModel(TorchSubject):
 
     def private_copy(self) -> Self:
         other = copy.copy(self)
-        other.network, other._wiring = copy.deepcopy((self.network, self._wiring))  # the wiring refers to modules
+        other._network, other._wiring = copy.deepcopy((self.network, self._wiring))  # the wiring refers to modules
         return other
 
     def token(self, index: int) -> str:

@@ -11,7 +11,7 @@ from attnlab.config import ModelConfig
 from attnlab.figures import style
 from attnlab.figures.panels import Panel, Spec, axis, bold, colour_bar, dots, heatmap, line, place_panels, swept
 from attnlab.i18n import _
-from attnlab.model.in_numpy import NumpyTransformer
+from attnlab.model.in_numpy import NumpyTransformer, State
 from attnlab.model.probe import Probe
 from attnlab.topics.residuals.controls import LAYERS
 from attnlab.trace import Array, Site
@@ -52,7 +52,9 @@ def through_untrained_layers(connection: str) -> Depth:
     config = ModelConfig(100, LAYERS, d_model=128, d_ff=512, heads=4, dropout=0.0, connection=connection)
     sites = [Site("encoder", 0, "self", "input"), *(Site("encoder", n, "feed_forward", "norm") for n in range(LAYERS))]
     probe = Probe(sites)
-    NumpyTransformer(config, _first_weights(config)).encode(np.arange(4, 4 + TOKENS)[None], probe)
+    network, positions = NumpyTransformer(config, _first_weights(config)), np.arange(TOKENS)
+    x = network.embed("encoder", 4 + positions[None], positions)
+    network.stack("encoder", x, np.ones((1, 1, 1, TOKENS), bool), State(), probe)
     vectors = [probe.recorded[site][0].astype(float) for site in sites]
     return Depth(
         np.array([cosines(each, each) for each in vectors]),
