@@ -91,6 +91,7 @@ def test_decoding_is_float32_even_where_training_is_not(en_de, monkeypatch):
         return beam_search(model, *arguments, **options)
 
     monkeypatch.setattr("attnlab.subjects.translator.beam_search", spy)
+    monkeypatch.setattr(en_de, "shortcut", None)  # as on a GPU
     in_the_tree = en_de.watched("A dog.", 4, en_de.length_penalty, FREE, lambda _turn: None)
     assert en_de.translate(["A dog."]) == [en_de.decode(in_the_tree.tokens)]
     assert seen[0] == seen[1]

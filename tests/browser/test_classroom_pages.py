@@ -9,7 +9,7 @@ from support import workers
 def follows_and_votes_once(student, lecturer):
     phone, projector = student.open("vote"), lecturer.open("lessons")
     projector.locator(".st-key-start-scaling button").click()
-    student.click("B · Flatter")
+    student.click("B · One key")
     expect(projector.locator(".choices")).to_contain_text("Votes: 1")
     expect(projector.locator(".bar")).to_have_count(0)
     expect(phone.get_by_text("Your vote is counted")).to_be_visible()

@@ -45,7 +45,11 @@ def test_numbers_are_labels_and_not_coordinates(lab):
 
 def test_a_click_opens_a_head_hover_gives_its_weight_and_the_link_reopens_it(lab, en_de):
     page = lab.open("heads", text="A dog runs.", attention="encoder")
-    for tile, title in ((8, "Layer 1, head 2"), (4, "Layer 0, mean of its heads"), (8, "Layer 1, head 2")):
+    for tile, title in (
+        (8, "Encoder, layer 1, head 2"),
+        (4, "Encoder, layer 0, mean of its heads"),
+        (8, "Encoder, layer 1, head 2"),
+    ):
         page.mouse.click(*lab.point_at(page.locator(".st-key-grid .point").nth(tile)))
         expect(large_title(page)).to_have_text(title)
         lab.settle()
@@ -53,7 +57,7 @@ def test_a_click_opens_a_head_hover_gives_its_weight_and_the_link_reopens_it(lab
     weight = en_de.trace("A dog runs.").attention("encoder")[1, 2, 0, 1]
     expect(page.locator(".st-key-large_head .hovertext")).to_have_text(f"query: Akey: dogweight: {weight:.4f}")
     lab.open("heads", **lab.query())
-    expect(large_title(page)).to_have_text("Layer 1, head 2")
+    expect(large_title(page)).to_have_text("Encoder, layer 1, head 2")
     expect(page.get_by_role("radio", name="Encoder")).to_be_checked()
 
 
@@ -64,7 +68,7 @@ def test_the_sorted_grid_starts_with_the_strongest_head(lab, en_de):
     layer, head = divmod(itself.argmax(), 4)
     expect(page.locator(".st-key-grid .annotation").first).to_have_text(f"L{layer} H{head} {itself.max():.2f}")
     page.mouse.click(*lab.point_at(page.locator(".st-key-grid .point").first))
-    expect(large_title(page)).to_have_text(f"Layer {layer}, head {head}")
+    expect(large_title(page)).to_have_text(f"Encoder, layer {layer}, head {head}")
 
 
 def test_an_own_target_is_traced_and_its_changes_are_marked(lab):

@@ -43,7 +43,7 @@ def test_a_swipe_scrolls_and_only_a_tap_picks_a_tile(phone):
     assert phone.query()["head"] == "0"
     main.evaluate("main => main.scrollTo(0, 0)")
     page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
-    expect(page.locator(".answer")).to_contain_text("Layer 1, head 1")
+    expect(page.locator(".answer")).to_contain_text("layer 1, head 1")
 
 
 def test_choosing_a_page_closes_the_menu(phone):

@@ -46,7 +46,7 @@ def test_it_plays_steps_and_scrubs_with_no_rerun_and_the_link_holds_the_scene(la
     for key, scene in (("PageDown", "vectors"), ("ArrowRight", "positions"), ("PageUp", "vectors")):
         page.keyboard.press(key)
         at(page, scene)
-    page.get_by_role("slider", name="Time").fill("32")
+    page.get_by_role("slider", name="Time").fill("42")
     at(page, "values")
     assert not reruns
     assert lab.query()["scene"] == "values"

@@ -177,8 +177,9 @@ def test_anothers_page_is_never_replaced(tmp_path):
 
 
 def test_the_lessons_page_saves_one_lesson_as_a_file(lab, tmp_path):
-    with lab.open("lessons").expect_download(timeout=90_000) as saving:
-        lab.page.locator(".st-key-save-order button:visible").click()
+    lab.open("lessons").locator(".st-key-files-scaling button:visible").first.click()
+    with lab.page.expect_download(timeout=90_000) as saving:
+        lab.page.locator(".st-key-save-scaling button:visible").click()
     saving.value.save_as(tmp_path / "lesson.html")
     lab.page.goto((tmp_path / "lesson.html").as_uri())
     expect(lab.page.locator("#step-1 .main-svg").first).to_be_visible()

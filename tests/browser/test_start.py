@@ -8,12 +8,11 @@ from support import environment
 # PyTorch loads only when the test says so.
 GATE = """import os, sys, time
 
-class Gate:
-    def find_spec(name, *_rest):
-        while name == "torch" and not os.path.exists("go"):
-            time.sleep(0.05)
+def wait(event, arguments):
+    while event == "import" and arguments[0] == "torch" and not os.path.exists("go"):
+        time.sleep(0.05)
 
-sys.meta_path.insert(0, Gate)
+sys.addaudithook(wait)
 """
 
 

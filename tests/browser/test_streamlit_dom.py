@@ -19,7 +19,7 @@ def test_every_selector_still_matches(browser, tmp_path):
         lab = Lab(context := browser.new_context(viewport={"width": 1280, "height": 720}), server.url)
         context.add_init_script(f"({WATCH})({list(SELECTORS.values())})")
         measuring = ("cost", {"cost": "table1", "timed": "here"}), ("decoding", {"way": "cache", "written": 256})
-        for name, query in (*measuring, ("heads", {"model": "no"}), ("heads", {})):
+        for name, query in (*measuring, ("lessons", {}), ("heads", {"model": "no"}), ("heads", {})):
             matched |= set(lab.open(name, **query).evaluate("[...matched]"))
         lab.page.get_by_label("Sentence", exact=True).fill("Half typed")
         expect(lab.page.locator(SELECTORS["ST_TEXT_BOX_HINT"]).first).to_be_attached()

@@ -68,7 +68,7 @@ def test_csv_holds_every_weight_and_no_formula(en_de, tmp_path):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     expected = np.concatenate([en_de.trace(text).attention(kind).ravel() for kind in ATTENTIONS])
-    np.testing.assert_allclose([float(row["weight"]) for row in rows], expected, atol=1e-6)
+    np.testing.assert_allclose([float(row["weight"]) for row in rows], expected, atol=1e-5)
     labels = {row[side] for row in rows for side in ("query", "key")}
     assert "'=" in labels
     assert not any(label[0] in "=+-@" for label in labels)

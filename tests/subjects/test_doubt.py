@@ -13,6 +13,7 @@ from addresses import WITH_A_MODEL, shown
 from attnlab.data.datasets import load_test_set
 from attnlab.data.word_counts import WordCounts
 from attnlab.subjects.hub.catalogue import T5
+from attnlab.subjects.own_translator import OwnTranslator
 from attnlab.subjects.translator import Translator
 from attnlab.views.blocks import Html, Notice
 from rendering import opened
@@ -89,7 +90,7 @@ def test_the_line_leads_to_the_stronger_model_with_the_same_sentence(monkeypatch
 def miscounting(monkeypatch):
     """Whatever the weights, our translators now write this."""
     monkeypatch.setattr(
-        Translator, "search", lambda self, sources, *_: [self.tokenizer.encode("Es sind 21.")] * len(sources)
+        OwnTranslator, "search", lambda self, sources, *_: [self.tokenizer.encode("Es sind 21.")] * len(sources)
     )
 
 

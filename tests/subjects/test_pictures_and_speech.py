@@ -153,4 +153,4 @@ def test_every_view_of_thirty_seconds_is_under_five_megabytes(real_hub):
 
 
 def test_a_protein_reads_as_a_sentence(real_hub):
-    assert "Layer" in findings("heads", model=real_hub(ESM))[0]
+    assert "Encoder, layer" in findings("heads", model=real_hub(ESM))[0]

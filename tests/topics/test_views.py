@@ -62,7 +62,7 @@ OF_LAYERS = {
     "matters/lens",
     "decoding/cache",
 }
-OF_ATTENTION = {"heads/grid", "heads/search", "heads/bertviz", "matters/switch", "matters/importance", "heads/compare"}
+OF_ATTENTION = {"heads/grid", "heads", "heads/bertviz", "matters/switch", "matters/importance", "heads/compare"}
 OF_TRANSLATORS = {"matters/importance", "decoding/tree", "decoding/forcing"}
 
 
@@ -106,7 +106,7 @@ def test_the_character_model_works_in_every_view_that_applies():
     [
         ("bert", PAPERS_OWN | OF_TRANSLATORS | {"play", "decoding/sampling", "decoding/cache"}),
         ("llama", PAPERS_OWN | OF_TRANSLATORS | {"decoding/cache"}),
-        ("t5", PAPERS_OWN | {"play", "decoding/sampling", "decoding/cache"}),  # untrained, it writes too much to play
+        ("t5", PAPERS_OWN | {"decoding/sampling", "decoding/cache"}),
     ],
 )
 def test_a_hub_model_works_in_every_view_that_applies(tiny_hub, family, declined):
