@@ -107,7 +107,7 @@ def require_runnable(opened: OpenModel) -> None:
 
 def model_files(opened: OpenModel) -> Files:
     model, weights = opened.own, io.BytesIO()
-    exact = {name: each.numpy() for name, each in model.network.state_dict().items()}
+    exact = model.arrays()
     halves = {name: each.astype(np.float16) for name, each in exact.items()}  # all but an unfinished run are stored so
     np.savez(weights, **halves if all(map(np.array_equal, exact.values(), halves.values())) else exact)
     about = {

@@ -41,9 +41,7 @@ def load_model(model: str | PathLike[str], device: str | torch.device | None = N
     opened = own_model(folder.name, network, tokenizer, read_words(folder))
     opened.folder = folder
     if chosen.type == "cpu":
-        opened.shortcut = Shortcut(
-            network.config, lambda: {name: each.numpy() for name, each in network.state_dict().items()}
-        )
+        opened.shortcut = Shortcut(network.config, opened.arrays)
     return opened
 
 

@@ -37,7 +37,7 @@ class NumpyModel(OwnModel):
         super().__init__(name, config, tokenizer, words)
         self._network: NumpyTransformer = NumpyTransformer(config, weights)
         self.parts = Parts.of(config, {name: each.size for name, each in self._network.weights.items()})
-        self.shortcut = Shortcut(config, self._network.weights.copy)
+        self.shortcut = Shortcut(config, self.arrays)
 
     @property
     def vocabulary_size(self) -> int:
@@ -45,6 +45,9 @@ class NumpyModel(OwnModel):
 
     def embeddings(self) -> Array:
         return self._network.weights["embedding.weight"]
+
+    def arrays(self) -> dict[str, Array]:
+        return self._network.weights
 
     def parameter(self, name: str) -> Array | None:
         return self._network.weights.get(name)

@@ -57,6 +57,10 @@ class OwnModel(Probed):
         return self._network
 
     @abstractmethod
+    def arrays(self) -> dict[str, Array]:
+        """The weights, to read and not to change."""
+
+    @abstractmethod
     def _tokens(self, ids: ArrayLike) -> Any:
         """As the network takes them."""
 

@@ -38,6 +38,9 @@ class TorchModel(OwnModel, TorchSubject):
     def embedding_table(self) -> Tensor:
         return self._network.embedding.weight
 
+    def arrays(self) -> dict[str, Array]:
+        return {name: self._array(each) for name, each in self._network.state_dict().items()}
+
     def parameter(self, name: str) -> Array | None:
         found = self._network.state_dict().get(name)
         return None if found is None else self._array(found)

@@ -9,6 +9,8 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from attnlab.data.text import WORD_START, on_one_line
 
+_BYTE_OF = {letter: byte for byte, letter in bytes_to_unicode().items()}
+
 
 def _spelled(text: str) -> str:
     return re.sub(r"\s", WORD_START, on_one_line(text)) or WORD_START
@@ -16,10 +18,9 @@ def _spelled(text: str) -> str:
 
 def _as_bytes(piece: str) -> str:
     """A piece that is only part of a character, such as \\xe4\\xbd. GPT-2 stores each byte as a letter."""
-    byte_of = {letter: byte for byte, letter in bytes_to_unicode().items()}
-    if not byte_of.keys() >= set(piece):
+    if not _BYTE_OF.keys() >= set(piece):
         return piece
-    return bytes(map(byte_of.__getitem__, piece)).decode(errors="backslashreplace")
+    return bytes(map(_BYTE_OF.__getitem__, piece)).decode(errors="backslashreplace")
 
 
 def label_of(tokenizer: Any, index: int) -> str:
