@@ -12,12 +12,23 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def driver():
     with sync_playwright() as playwright:
-        if not (launched := find_browser(playwright)):
-            (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome on PATH")
-        yield launched
-        launched.close()
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+def browser(driver):
+    if not (launched := find_browser(driver)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome on PATH")
+    yield launched
+    launched.close()
+
+
+@pytest.fixture(scope="session")
+def profile(driver, browser, tmp_path_factory):
+    with find_browser(driver, tmp_path_factory.mktemp("profile"), viewport={"width": 1280, "height": 720}) as context:
+        yield context
 
 
 @pytest.fixture(scope="session")
@@ -32,13 +43,15 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def lab(browser, server):
+def lab(profile, server):
     """Every test also proves that the page needs no network and raises no error."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
-    opened = Lab(context, server.url)
+    opened = Lab(profile, server.url)
     yield opened
     exceptions = opened.page.get_by_test_id("stException").all_inner_texts()
-    context.close()
+    stored = {"origin": server.url, "storageTypes": "cookies,local_storage"}
+    profile.new_cdp_session(opened.page).send("Storage.clearDataForOrigin", stored)
+    for page in profile.pages[1:]:  # the browser ends with its first
+        page.close()
     assert (opened.blocked, opened.errors, exceptions) == ([], [], [])
 
 

@@ -139,7 +139,7 @@ def test_every_lesson_draws_each_step_or_says_why_not(visitor, site):
         for section, step in zip(visitor.page.locator(".step").all(), steps, strict=True):
             if step.page and "attnlab fetch" not in section.inner_text():
                 expect(section).to_contain_text(step.explanation.partition("\n")[0], use_inner_text=True)
-                expect(section.locator(".main-svg, .picture, .lab-table").first).to_be_visible()
+                expect(section.locator(".main-svg, .picture, .lab-table, .inside").first).to_be_visible()
     assert "left out" in (site / "lesson-media.html").read_text(encoding="utf-8")
 
 

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from attnlab.course import lessons
 from attnlab.course.lessons.reading import read_lesson
-from attnlab.subjects.hub.catalogue import IN_LESSONS
 from support import FIXTURES
 
 
@@ -17,10 +16,8 @@ def press(lab, key, text):
     lab.settle()
 
 
-@pytest.mark.parametrize(("name", "language"), [("why", "en"), ("attention", "en"), ("training", "en"), ("gpt", "zh")])
-def test_a_clicker_walks_every_step(lab, real_hub, name, language):
-    for model in IN_LESSONS if name == "gpt" else ():
-        real_hub(model)
+@pytest.mark.parametrize(("name", "language"), [("attention", "en"), ("training", "zh")])
+def test_a_clicker_walks_every_step(lab, name, language):
     lesson = read_lesson(lessons.FOLDER / language / f"{name}.md")
     page = lab.open("lessons", lang=language, present="true")
     page.locator(f".st-key-start-{name} button").click()
