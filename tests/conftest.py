@@ -4,9 +4,12 @@ import os
 import socket
 from pathlib import Path
 
+os.environ["OMP_NUM_THREADS"] = "1"  # first: threads that wait for a core spin, here and in every kernel and run
+
 import pytest
 import torch
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import attnlab
 from attnlab import devices
@@ -16,6 +19,7 @@ from support import HUB_HOME, SMALL_RUN, cli
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+threadpool_limits(1)  # a plugin may have imported NumPy already
 
 
 def pytest_collection_modifyitems(items):

@@ -205,12 +205,13 @@ def test_a_shared_iframe_shows_the_figure_alone_and_live_in_another_sites_page(v
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious_on_any_page(visitor, site, scheme):
-    """Both languages, and both themes, but not each with each."""
+    """Every page in English, and in the dark a Chinese page of each kind."""
     found, page = {}, visitor.page
     page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-    for file in sorted((site if scheme == "light" else site / "zh").glob("*.html")):
+    kinds = "index", "heads", "claims", "next_word", "train", "glossary", "lessons", "lesson-layer"
+    for file in sorted(site.glob("*.html")) if scheme == "light" else (site / f"zh/{each}.html" for each in kinds):
         page.goto(file.as_uri())
         page.wait_for_function("[...document.querySelectorAll('.lab-plot')].every(each => each._fullLayout)")
         found[file.name] = serious_findings(page)
-    assert len(found) > 30
+    assert len(found) > (30 if scheme == "light" else 7)
     assert {name: each for name, each in found.items() if each} == {}

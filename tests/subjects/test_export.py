@@ -71,13 +71,16 @@ def test_a_folder_with_files_is_left_alone(tmp_path):
 
 
 def test_the_code_on_a_ctranslate2_folders_card_gives_our_greedy_translations(en_de, tmp_path):
-    pytest.importorskip("ctranslate2")
+    ctranslate2 = pytest.importorskip("ctranslate2")
     cli("export", "--format", "CTranslate2", "--output", tmp_path / "out")
     code = (tmp_path / "out/README.md").read_text(encoding="utf-8").split("```python")[1].partition("```")[0]
-    for text in ("A dog runs.", " Two\u00a0cafe\u0301s  in 北京 </s>.", "zzz qqq", "a " * 1024):
+    for text in ("A dog runs.", " Two\u00a0cafe\u0301s  in 北京 </s>.", "zzz qqq"):
         printed = []
         exec(
             code.replace('"YOUR TEXT"', repr(text)).replace("FOLDER", (tmp_path / "out").as_posix()),
             {"print": printed.append},
         )
         assert printed == [en_de.translate([text], beam=1)]
+    longest = ["▁a"] * 1024, ["▁ein"] * 1074  # each gets an end token
+    [scored] = ctranslate2.Translator(str(tmp_path / "out")).score_batch(*zip(longest), max_input_length=0)
+    assert len(scored.log_probs) == 1075
