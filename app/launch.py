@@ -51,6 +51,8 @@ def set_up(folder: Path, dev: bool) -> Path:
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(TOO_OLD.format(sys.version.split()[0]))
+    if "--help" in sys.argv:
+        print(__doc__, flush=True)
     python = set_up(ROOT / ".venv", dev := "--dev" in sys.argv)
     command = [str(python), "-m", "attnlab", "app", *sys.argv[1:]]
     if dev:

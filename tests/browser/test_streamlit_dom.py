@@ -35,5 +35,5 @@ def test_every_selector_still_matches(browser, tmp_path):
 
 def test_a_chart_says_so_when_plotly_does_not_arrive(lab):
     lab.page.add_init_script("Object.defineProperty(window, 'Plotly', {set() {}})")
-    lab.open("by_hand").evaluate("Date.now = (now => () => now() + 60_000)(Date.now)")
-    expect(lab.page.get_by_role("alert").first).to_contain_text("The chart library has not loaded")
+    lab.page.add_init_script("Date.now = () => performance.timeOrigin + 10 * performance.now()")  # time flies
+    expect(lab.open("by_hand").get_by_role("alert").first).to_contain_text("The chart library has not loaded")

@@ -87,7 +87,13 @@ def app(
     ] = False,
 ) -> None:
     """Open the laboratory in a browser. Other options go to `streamlit run`, such as --server.port 8600."""
+    import click
     from streamlit.web.cli import main as streamlit
 
     options = open_classroom(context.args) if classroom else []
-    streamlit(["run", str(bundled("app") / "main.py"), *options, *context.args], prog_name="streamlit")
+    try:
+        streamlit(["run", str(bundled("app") / "main.py"), *options, *context.args], "streamlit", standalone_mode=False)
+    except click.Abort:  # Ctrl+C is the usual way to end it
+        return
+    except click.ClickException as error:
+        raise LabError(error.format_message()) from error

@@ -30,6 +30,8 @@ tags: [attention-lab]
 
 # A Transformer from Attention Lab
 
+Run `pip install ctranslate2 sentencepiece`, and put this folder's path in place of FOLDER.
+
 ```python
 import ctranslate2
 import sentencepiece

@@ -76,7 +76,7 @@ def export_folder(
     files_of: Callable[[Subject, str], Mapping[str, bytes]], model: Subject, card: Path, folder: Path
 ) -> None:
     try:
-        if folder.exists() and any(folder.iterdir()):
+        if folder.is_file() or (folder.exists() and any(folder.iterdir())):
             message = _("{path} already exists, and may hold your work. Move it, or choose another folder.")
             raise LabError(message.format(path=folder))
     except OSError as error:

@@ -86,8 +86,9 @@ class Gradebook:
         self._mark, ids = chosen[0], self._headings.index("id")
         possible = next((each.cell(self._mark) for each in rows if "points possible" in map(_key, each.cells)), "")
         names = [at for at, each in enumerate(self._headings) if each in ("student", "lastname", "firstname")]
-        for row in (each for each in rows if each.cell(ids).isdecimal()):
-            self._add(row.cell(ids), ", ".join(map(row.cell, names)), row, possible)
+        for row in rows:
+            if (student := row.cell(ids).removesuffix(".0")).isdecimal():  # pandas saves a column with gaps so
+                self._add(student, ", ".join(map(row.cell, names)), row, possible)
 
     def _read_moodle(self, rows: list[_Row]) -> None:
         def cell(row: _Row, heading: str) -> str:
