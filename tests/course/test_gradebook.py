@@ -12,7 +12,7 @@ from attnlab.course.grading import returning
 from attnlab.course.grading.authors import author_of
 from attnlab.course.grading.gradebook import Gradebook, read_gradebook
 from attnlab.course.grading.marking import Marked
-from attnlab.course.grading.report import feedback_name
+from attnlab.course.grading.report import feedback_name, summary
 from support import cli
 
 CANVAS = [
@@ -117,3 +117,26 @@ def test_the_command_writes_the_gradebook_and_the_zip_or_refuses_before_marking(
     assert "a.ipynb belongs to no one" in cli("grade", tmp_path, *options).stdout
     assert [row[4] for row in cells((tmp_path / "up.csv").read_bytes())[3:]] == ["4", "=1", "", "0.00"]
     assert zipfile.ZipFile(tmp_path / "up-feedback.zip").namelist() == ["one_14_5_feedback.txt"]
+
+
+def test_a_comment_that_the_lecturer_wrote_is_kept_and_ours_is_added_once():
+    rows, path = [list(each) for each in MOODLE], "A_31_assignsubmission_file/a.ipynb"
+    rows[1][6] = "Good chat on Tuesday"
+    book = Gradebook(as_text(rows), "a.csv")
+    for _again in range(2):
+        returning.fill_in(book, returning.standings([marked(path, 2)]), [path])
+    assert (comment := cells(book.content())[1][6]).startswith("Good chat on Tuesday<br><br>Your mark: 2 of 3.")
+    assert comment.count("Your mark") == 1
+
+
+def test_only_the_seeded_answers_count_if_asked_and_no_one_shares_a_seed_with_themselves():
+    results = {"embed": Result(True, ""), **{f"answer_{at}": Result(at == 1, "") for at in range(1, 5)}}
+    twice = [Marked(f"one_11_{number}_a.ipynb", results, seed=7) for number in (900, 901)]
+    assert [returning.standings(twice, only)["11"].share for only in (False, True)] == [0.4, 0.25]
+    assert "seed 7" not in summary(twice, [])
+    assert "seed 7" in summary([*twice, Marked("two_12_902_a.ipynb", results, seed=7)], [])
+
+
+def test_ids_that_were_saved_as_decimals_are_the_same_ids():
+    rows = [[f"{cell}.0" if cell in ("11", "12") else cell for cell in row] for row in CANVAS]
+    assert Gradebook(as_text(rows), "a.csv", "Lab 1").students == Gradebook(as_text(CANVAS), "a.csv", "Lab 1").students

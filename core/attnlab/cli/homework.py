@@ -36,6 +36,9 @@ def grade(
         Path | None, typer.Option(help="Canvas's export or Moodle's worksheet. The output is this file, filled in.")
     ] = None,
     column: Annotated[str | None, typer.Option(help="The assignment's title, in a Canvas export.")] = None,
+    seeded_only: Annotated[
+        bool, typer.Option("--seeded-only", help="Count only the assignment's seeded questions, for the gradebook.")
+    ] = False,
     timeout: Annotated[float, typer.Option(help="Processor seconds for each cell and each exercise.", min=1)] = 20,
     no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
 ) -> None:
@@ -48,6 +51,7 @@ def grade(
     book = read_gradebook(gradebook, column) if gradebook else None
 
     from attnlab.course.grading import report, returning
+    from attnlab.course.grading.answers import has_questions
     from attnlab.course.grading.sandbox import require_sandbox
     from attnlab.course.grading.submissions import read_submissions
 
@@ -58,12 +62,17 @@ def grade(
     notebooks, others = read_submissions(submissions)
     paths, everyone, (folder, archive) = [each.path for each in notebooks], [], report.beside(output)
     require_writable(output)
+    if seeded_only and not (book and any(map(has_questions, notebooks))):
+        raise LabError(_("--seeded-only needs --gradebook, and the assignment's notebooks."))
     if book:
         returning.require_a_match(book, paths)
     for number, marked in enumerate(report.mark_all(notebooks, timeout, not no_sandbox), 1):
         everyone.append(marked)
         tell(f"{number}/{len(notebooks)} {marked.path}: {marked.total}")
-    students, table = returning.standings(everyone), report.marks_csv(everyone, report.columns_for(notebooks))
+    students, table = (
+        returning.standings(everyone, seeded_only),
+        report.marks_csv(everyone, report.columns_for(notebooks)),
+    )
     print(
         summary := report.summary(everyone, others, returning.fill_in(book, students, paths + others) if book else ())
     )

@@ -104,7 +104,9 @@ class Gradebook:
         points = f"{share * float(possible.replace(',', '.')):.2f}"
         filled = {self._mark: points.replace(".", ",") if "," in possible else points}
         if self.system == "Moodle" and "feedback comments" in self._headings:  # Moodle shows it as HTML
-            filled[self._headings.index("feedback comments")] = escape(feedback.strip()).replace("\n", "<br>")
+            earlier = row.cell(comments := self._headings.index("feedback comments"))
+            ours = escape(feedback.strip()).replace("\n", "<br>")
+            filled[comments] = earlier if ours in earlier else "<br><br>".join(filter(None, [earlier, ours]))
         row.cells += [""] * (max(filled) + 1 - len(row.cells))
         row.cells = [filled.get(at, each) for at, each in enumerate(row.cells)]
         csv.writer(line := io.StringIO(), delimiter=self._separator).writerow(row.cells)

@@ -77,10 +77,10 @@ def commonest_mistakes(everyone: Sequence[Marked]) -> list[str]:
 def summary(everyone: Sequence[Marked], other_files: Sequence[str], remarks: Sequence[str] = ()) -> str:
     mistakes = commonest_mistakes(everyone)
     lines = [_("The commonest mistakes:"), *mistakes] if mistakes else [_("No mistakes were found.")]
-    for seed, count in Counter(each.seed for each in everyone if each.seed is not None).items():
-        if count > 1:
-            names = ", ".join(each.path for each in everyone if each.seed == seed)
-            lines.append(_("These share the seed {seed}: {names}").format(seed=seed, names=names))
+    for seed in dict.fromkeys(each.seed for each in everyone if each.seed is not None):
+        paths = [each.path for each in everyone if each.seed == seed]
+        if len({author.id if (author := author_of(each)) else each for each in paths}) > 1:
+            lines.append(_("These share the seed {seed}: {names}").format(seed=seed, names=", ".join(paths)))
     lines += [f"{each.path}: {each.notes[0]}" for each in everyone if not each.results]
     if other_files:
         lines.append(_("Not notebooks, and so not marked: {names}").format(names=", ".join(other_files)))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from attnlab.course.grading.answers import QUESTIONS
 from attnlab.course.grading.authors import Author, author_of
 from attnlab.course.grading.gradebook import Gradebook
 from attnlab.course.grading.marking import Marked
@@ -22,10 +23,12 @@ class Standing:
     notebooks: Sequence[str]  # their paths. The first is the one that counts
 
 
-def standings(everyone: Sequence[Marked]) -> dict[str, Standing]:
+def standings(everyone: Sequence[Marked], seeded_only: bool = False) -> dict[str, Standing]:
     """By id. The exercises are those that most of the class did, and a student's best notebook counts."""
     sets = Counter(frozenset(each.results) for each in everyone if each.results)
     exercises = max(sets, key=lambda each: (sets[each], len(each)), default=frozenset())
+    if seeded_only:
+        exercises = frozenset(QUESTIONS)
 
     def right(marked: Marked) -> int:
         return sum(bool(marked.results.get(name)) for name in exercises)

@@ -27,7 +27,7 @@ _MACOS_PROFILE = """(version 1) (deny default) (import "system.sb") (deny networ
 # It imports nothing that starts a thread before it is locked in.
 _START = """import json, sys
 paths, readable = json.loads(sys.argv.pop())
-sys.path += [each for each in paths if each not in sys.path]
+sys.path[:0] = [each for each in paths if each not in sys.path]
 if readable:
     from pathlib import Path
     from attnlab.course.grading.linux_sandbox import lock_in
