@@ -96,7 +96,7 @@ def test_a_numerical_answer_follows_from_its_questions_own_text(seed):
         for question in group.questions:
             cells = [float(each.replace("−", "-")) for each in re.findall(r"<td[^>]*>(.*?)</td>", question.text)]
             x, *matrices = (each.view(-1, 2) for each in torch.tensor(cells).split([6, 4, 4, 4]))
-            (q, k, v), asked = (x @ each for each in matrices), question.text.partition("Equation 1.")[2]
+            (q, k, v), asked = (x @ each for each in matrices), question.text.partition("√d_k) V.")[2]
             places = ["ABC".index(each) for each in re.findall(r"\b([ABC])(?:'s| give|\?)", asked)]
             attend = torch.nn.functional.scaled_dot_product_attention
             if column := re.search(r"number (\d)", asked):
@@ -110,3 +110,9 @@ def test_without_a_seed_no_one_else_gets_the_same_numbers(tmp_path):
     for name in "ab":
         cli("quiz", "--format", "gift", "--lesson", "why", "--output", tmp_path / f"{name}.txt")
     assert (tmp_path / "a.txt").read_bytes() != (tmp_path / "b.txt").read_bytes()
+
+
+def test_each_masked_question_hides_a_key_and_mixes_two_different_values():
+    for question in list(numerical_groups(10, 1))[-1].questions:
+        assert "of B's output" in question.text
+        assert question.number != round(question.number) or "0.5 ×" in question.feedback

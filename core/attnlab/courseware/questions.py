@@ -13,6 +13,7 @@ from attnlab.i18n import _
 from attnlab.topics.by_hand import compute
 from attnlab.topics.by_hand.controls import START, title
 from attnlab.trace import Array
+from attnlab.views.contents import titles
 
 TOLERANCE, MOST_TRIES = 0.02, 50
 
@@ -61,7 +62,7 @@ def _matrices(named: Mapping[str, Array]) -> str:
     return _paragraph(_("X has a row for each of the tokens A, B and C.")) + "".join(map(table, named, named.values()))
 
 
-def _givens(step: Step) -> str:
+def _givens(lesson: Lesson, step: Step) -> str:
     """What the question needs from its page, as far as text can give it."""
     if step.page == "by_hand":
         width = int(step.settings.get("dimensions", 2))
@@ -71,12 +72,19 @@ def _givens(step: Step) -> str:
             typed = (step.settings.get(f"{name}_{row}{at}", str(START[name][row][at])) for row, at in places)
             named[title(name)] = np.array(list(map(compute.parse_cell, typed))).reshape(-1, width)
         return _matrices(named)
-    return _paragraph(f"“{step.settings['text']}”") if "text" in step.settings else ""
+    sentence = _paragraph(f"“{step.settings['text']}”") if "text" in step.settings else ""
+    if not step.page:
+        return sentence
+    place = _("This question is about the lab's page “{page}”, in the lesson “{lesson}”.")
+    return (
+        _paragraph(place.format(page=titles().get(step.address(False)[0], step.page), lesson=lesson.title)) + sentence
+    )
 
 
 def lesson_group(lesson: Lesson) -> Group:
     def question(number: int, step: Step) -> Question:
-        text = f"<h4>{escape(step.title)}</h4>{_lines(step.shown(False))}{_givens(step)}{_paragraph(step.question)}"
+        text = f"<h4>{escape(step.title)}</h4>{_lines(step.shown(False))}{_givens(lesson, step)}"
+        text += _paragraph(step.question)
         feedback = _paragraph(step.explanation) + _lines([each for each in step.items if each.with_answer])
         choices = [escape(each, quote=False) for each in step.choices]
         return Question(f"{number}. {step.title}", text, feedback, choices, step.right)
@@ -84,16 +92,26 @@ def lesson_group(lesson: Lesson) -> Group:
     return Group(lesson.title, [question(*each) for each in enumerate(lesson.steps, 1) if each[1].question])
 
 
+def _needs_every_step(worked: compute.Worked, row: int, column: int, causal: bool) -> bool:
+    """Equal values would need no softmax, and some outputs are the same without the mask."""
+    unmasked = compute.work(worked.x, worked.w_q, worked.w_k, worked.w_v).steps["output"][row, column]
+    mask_counts = abs(unmasked - worked.steps["output"][row, column]) > 2 * TOLERANCE
+    return bool(np.ptp(worked.steps["v"][: row + 1 if causal else None, column]) and mask_counts == causal)
+
+
 def _numerical(name: str, step: str, causal: bool, rng: random.Random) -> Question:
-    worked = compute.drawn(rng.getrandbits(64), 2, causal=causal)
-    row = rng.randrange(causal, len(compute.TOKENS))  # under the mask, the first row is trivial
-    column = rng.randrange(min(row + 1 if causal else len(compute.TOKENS), worked.steps[step].shape[1]))
+    while True:
+        worked = compute.drawn(rng.getrandbits(64), 2, causal=causal)
+        row = 1 if causal else rng.randrange(len(compute.TOKENS))  # the mask leaves A one key, and hides none from C
+        column = rng.randrange(worked.steps[step].shape[1])
+        if step != "output" or _needs_every_step(worked, row, column, causal):
+            break
     asked = {
         "scores": _("What is the score of {query}'s query against {key}'s key, after dividing by √d_k?"),
         "weights": _("What attention weight does {query} give to {key}? Answer between 0 and 1."),
-        "output": _("What is number {column} of {query}'s output?"),
+        "output": _("What is number {column} of {query}'s output vector, counting from 1?"),
     }[step].format(query=compute.TOKENS[row], key=compute.TOKENS[column], column=column + 1)
-    rules = [_("Q = X W_Q, K = X W_K and V = X W_V, and d_k = 2. Use Equation 1.")]
+    rules = [_("Q = X W_Q, K = X W_K and V = X W_V, and d_k = 2. The output is softmax(QKᵀ / √d_k) V.")]
     rules += [_("A causal mask hides each later token.")] * causal + [asked, _("Give two decimal places.")]
     text = _matrices({"X": worked.x, "W_Q": worked.w_q, "W_K": worked.w_k, "W_V": worked.w_v})
     feedback = _paragraph(compute.arithmetic(worked, step, row, column))

@@ -50,16 +50,19 @@ def _new_deck() -> Any:
     return deck
 
 
+def _head(slide: Any, title: str) -> None:
+    slide.shapes.title.text = title
+    _place(slide.shapes.title, 16, 48)
+    line = slide.shapes.title.text_frame.paragraphs[0]
+    line.alignment, line.font.size, line.font.bold = PP_ALIGN.LEFT, Pt(28 if text_width(title) < 58 else 18), True
+
+
 class _Slide:
     """Filled from the top down."""
 
     def __init__(self, deck: Any, title: str) -> None:
         self._slide, self._top = deck.slides.add_slide(deck.slide_layouts[_TITLE_ONLY]), float(TOP)
-        heading = self._slide.shapes.title
-        heading.text = title
-        _place(heading, 16, 48)
-        line = heading.text_frame.paragraphs[0]
-        line.alignment, line.font.size, line.font.bold = PP_ALIGN.LEFT, Pt(28 if text_width(title) < 58 else 18), True
+        _head(self._slide, title)
 
     def room(self) -> tuple[float, float]:
         """What is left for a chart."""
@@ -177,6 +180,7 @@ def deck_of(lesson: Lesson, address: Address, models: Models, tell: Callable[[st
     deck.core_properties.last_modified_by = deck.core_properties.comments = ""
     first = deck.slides.add_slide(deck.slide_layouts[_TITLE_SLIDE])
     first.shapes.title.text, first.placeholders[1].text = lesson.title, lesson.summary
+    first.placeholders[1].text_frame.paragraphs[0].font.size = Pt(22)
     for beat in lesson.beats[:-1]:
         step, revealed = lesson.steps[beat // 2], beat % 2 == 1
         try:
@@ -188,7 +192,8 @@ def deck_of(lesson: Lesson, address: Address, models: Models, tell: Callable[[st
         _add_beat(deck, step, revealed, figure, address(beat, step, revealed) if step.page else "")
     if lesson.exercises:
         last = deck.slides.add_slide(deck.slide_layouts[_WITH_TEXT])
-        last.shapes.title.text, last.placeholders[1].text = _("Now try these yourself."), "\n".join(lesson.exercises)
+        _head(last, _("Now try these yourself."))
+        last.placeholders[1].text = "\n".join(lesson.exercises)
         for line in last.placeholders[1].text_frame.paragraphs:
             line.font.size = Pt(22 if len(lesson.exercises) < 6 else 14)
     deck.save(content := io.BytesIO())
