@@ -71,7 +71,7 @@ def test_a_term_explains_itself_under_the_pointer(lab):
 def test_a_lesson_is_written_by_clicking_and_a_view_is_shared(lab):
     page = lab.open("scaling", slide="rows", d_k=4, attention="cross")
     lab.click("Share")
-    expect(page.get_by_test_id("stPopoverBody").locator("code")).to_have_text(f"{lab.url}/scaling?slide=rows&d_k=4")
+    expect(page.get_by_role("dialog").locator("code")).to_have_text(f"{lab.url}/scaling?slide=rows&d_k=4")
     expect(page.get_by_alt_text("QR code")).to_be_visible()
     page.keyboard.press("Escape")
     lab.click("Add this view to a lesson")

@@ -50,7 +50,8 @@ function csvOf(plot) {
 async function saveChart(plot, name) {
   const kind = name.split(".").at(-1), width = Math.round(plot.offsetWidth), height = Math.round(plot.offsetHeight);
   if (kind === "csv") return saveFile(name, csvOf(plot));
-  const figure = {data: plot.data, layout: {...plot.layout, paper_bgcolor: "white"}}, scale = {svg: 1, png: 2, pdf: 4}[kind];
+  const font = {...plot.layout.font, family: "Arial, Helvetica, sans-serif"};  // a file lacks the page's font, for which the margins were measured
+  const figure = {data: plot.data, layout: {...plot.layout, font, paper_bgcolor: "white"}}, scale = {svg: 1, png: 2, pdf: 4}[kind];
   const image = await window.Plotly.toImage(figure, {format: kind === "pdf" ? "jpeg" : kind, width, height, scale, imageDataOnly: true});
   saveFile(name, kind === "svg" ? image : kind === "png" ? [fromBase64(image)] : pdfOf(fromBase64(image), width, height, scale));
 }

@@ -30,11 +30,11 @@ def _fields(draft: Draft) -> Draft:
     )
     choices = right.text_area(_("Choices: one on each line, with a star before the right one"), draft.choices)
     explanation = st.text_area(_("Reveal"), draft.explanation, height=68)
-    left, right = st.columns(2)
-    text = left.text_area(_("Text to show. A line between dollar signs is a formula"), draft.text)
-    return Draft(
-        title, text, question, choices, explanation, right.text_area(_("Notes that only you see"), draft.notes)
-    )
+    with st.expander(_("Text and notes"), expanded=bool(draft.text or draft.notes) or not draft.title):
+        left, right = st.columns(2)
+        text = left.text_area(_("Text to show. A line between dollar signs is a formula"), draft.text)
+        notes = right.text_area(_("Notes that only you see"), draft.notes)
+    return Draft(title, text, question, choices, explanation, notes)
 
 
 def _editable() -> dict[str, Lesson]:
@@ -54,8 +54,11 @@ def _add_view(page: str, settings: dict[str, str]) -> None:
     mine = _editable()
     names = [*mine, ""]
     labels = {name: each.title for name, each in mine.items()} | {"": _("A new lesson")}
-    first = names.index(last) if (last := st.session_state.get("lesson_in_hand")) in names else len(mine)
-    name = st.selectbox(_("Lesson"), names, first, labels.__getitem__)
+    paths = own_lessons()
+    newest = max(mine, key=lambda each: paths[each].stat().st_mtime, default="")
+    last, (left, right) = st.session_state.get("lesson_in_hand"), st.columns(2)
+    name = left.selectbox(_("Lesson"), names, names.index(last if last in names else newest), labels.__getitem__)
+    title = "" if name else right.text_input(_("Title of the lesson"), _("My lesson")).strip() or _("My lesson")
     with plain_errors():
         if (
             name
@@ -68,7 +71,6 @@ def _add_view(page: str, settings: dict[str, str]) -> None:
                 rewrite_lesson(name, replace(lesson, steps=[*lesson.steps[:-1], revealing(asking, settings)]))
                 _added(name, _("“{step}” now reveals this view.").format(step=asking.title))
         with st.form("new_step", border=False, enter_to_submit=False):
-            title = "" if name else st.text_input(_("Title of the lesson"), _("My lesson")).strip() or _("My lesson")
             draft = _fields(Draft(titles()[page]))
             is_sent = st.form_submit_button(_("Add the step"), type="primary")
         if is_sent:
@@ -164,7 +166,7 @@ def show_editor(name: str) -> None:
         if st.button(_("Undo"), disabled=not undoable) and undoable:
             rewrite_lesson(name, undoable.pop())
             st.rerun()
-        st.download_button(_("Download the text file"), lesson_text(lesson), "lesson.md", on_click="ignore")
+        st.download_button(_("Download the text file"), lesson_text(lesson), f"lesson-{name}.md", on_click="ignore")
         page_link("lessons", _("All lessons"))
     for at in range(len(lesson.steps)):
         _step_row(name, lesson, at)

@@ -39,14 +39,8 @@ def typed_site(key: str) -> str | None:
     return site_root(typed) if typed.strip() else None
 
 
-def show_share() -> None:
-    with (
-        st.popover(_("Share"), key="share", on_change="rerun", icon=":material/share:", type="tertiary"),
-        plain_errors(),
-    ):
-        if not st.session_state["share"]:
-            return
-        page, settings = view_on_screen()
+def _share(page: str, settings: dict[str, str]) -> None:
+    with plain_errors():
         site = typed_site("shared_site") if page not in LEFT_OUT else None
         address = on_a_site(site, page, settings) if site else in_the_app(app_address(), page, settings)
         st.code(address, language=None, wrap_lines=True)
@@ -64,3 +58,9 @@ def show_share() -> None:
                     "site”."
                 )
             )
+
+
+def show_share() -> None:
+    """A dialog, since a popover at the page's foot has no room on a phone."""
+    if st.button(label := _("Share"), key="share", icon=":material/share:", type="tertiary"):
+        st.dialog(label)(_share)(*view_on_screen())
