@@ -26,9 +26,8 @@ TWELVE_WORDS = [
     f"The {who} quickly walked {what} through the small park yesterday."
     for who, what in (("old man", "his dogs"), ("young woman", "her horse"), ("tall boy", "two goats"))
 ]
-FILE_OF = (
-    """text => engineLink.ask({view: "test", start: {page: "heads", settings: {text}}, event: ["press", "NPZ"]})"""
-)
+FILE_OF = """text => engineLink.ask(
+    {view: "test", start: {page: "heads", settings: {text}, whole: false}, event: ["press", "NPZ"]})"""
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
