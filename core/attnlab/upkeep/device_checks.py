@@ -87,7 +87,9 @@ def _check_choice(report: Report) -> None:
         report.add("device", str(error), _("Unset ATTNLAB_DEVICE, or set it to cpu."), failed=True)
         return
     report.facts["device"] = used
-    report.add("device", _("Device in use: {commands} for commands, and {app} for the app's pages.").format(**used))
+    report.add(
+        "device", _("Device in use: {commands} for commands, and {app} for the app's large models.").format(**used)
+    )
 
 
 def check_devices(report: Report) -> None:
