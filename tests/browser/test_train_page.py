@@ -108,9 +108,10 @@ def test_the_runs_page_compares_renames_downloads_and_deletes(lab, server, finis
     page = lab.open("runs")
     expect(page.get_by_test_id("stAlert")).to_contain_text("no runs yet")
     first = Run(shutil.copytree(finished_run, server.home / "runs/first"))
-    other = first.config.changed({"train.seed": 7, "train.rate": 0.5})
+    other = first.config.changed({"train.seed": 7, "train.warmup": first.config.train.warmup + 1})
     Run.create(server.home / "runs/second", other, "reverse").set_status("stopped")
-    expect(page.locator(".differences td")).to_contain_text(["train.seed", "7", "1"])  # found without a reload
+    differences = ["train.warmup", str(other.train.warmup), str(first.config.train.warmup), "train.seed", "7", "1"]
+    expect(page.locator(".differences td")).to_have_text(differences)  # found without a reload
 
     lab.open("heads", model=first.folder)
     lab.visit("Training", "Runs")

@@ -10,6 +10,7 @@ from matplotlib import font_manager, image
 
 import attnlab
 from attnlab.errors import LabError
+from attnlab.subjects.quick_loading import load_quickly
 from attnlab.trace import ATTENTIONS
 from support import cli, process
 
@@ -62,13 +63,14 @@ def test_a_damaged_trace_is_named(tmp_path, name, content):
         attnlab.load_trace(tmp_path / name)
 
 
-def test_csv_holds_every_weight_and_no_formula(en_de, tmp_path):
+def test_csv_holds_every_weight_and_no_formula(tmp_path):
     text = '=SUM(A1) "hi", @you +1 -2'
     cli("inspect", text, "--output", tmp_path / "out.csv", "--device", "cpu")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    expected = np.concatenate([en_de.trace(text).attention(kind).ravel() for kind in ATTENTIONS])
-    np.testing.assert_allclose([float(row["weight"]) for row in rows], expected, atol=1e-5)
+    trace = load_quickly("en-de", "cpu").trace(text)  # as the command opens it
+    expected = np.concatenate([trace.attention(kind).ravel() for kind in ATTENTIONS])
+    np.testing.assert_allclose([float(row["weight"]) for row in rows], expected, atol=1e-6)
     labels = {row[side] for row in rows for side in ("query", "key")}
     assert "'=" in labels
     assert not any(label[0] in "=+-@" for label in labels)
