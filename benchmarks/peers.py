@@ -170,7 +170,7 @@ def gpu(_folder: str) -> Iterator[Row]:
         work = "A `base` step of 25,000 + 25,000 tokens" + (", compiled" if compiled else "")
         mine, theirs = (f"{1000 * each['seconds']:.1f} ms" for each in (ours, peer))
         ratio = f"{peer['seconds'] / ours['seconds']:.2f}×"
-        yield [work, mine, "`nn.Transformer`", theirs, ratio, "40 ms and 1.5× on an H100", _memory(ours, peer)]
+        yield [work, mine, "`nn.Transformer`", theirs, ratio, "60 ms and 1.5× on an H100", _memory(ours, peer)]
 
 
 PARTS = {
